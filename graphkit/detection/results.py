@@ -61,6 +61,9 @@ class Assessment:
     type: str | None = None
     emotion: str | None = None
     """These three describe a post flagged for extremism. Each may be "unsure"."""
+    label: str | None = None
+    classes: Mapping[str, float] | None = None
+    """From a model of three or more classes: the likeliest, and the chance of each."""
 
     def to_dict(self) -> dict[str, Any]:
         extras = {
@@ -68,6 +71,8 @@ class Assessment:
             "purpose": self.purpose,
             "type": self.type,
             "emotion": self.emotion,
+            "label": self.label,
+            "classes": self.classes,
         }
         return {
             "score": self.score,

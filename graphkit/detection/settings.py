@@ -20,6 +20,12 @@ class Calibration(NamedTuple):
         return round(0.5 + math.tanh((self.slope * logit + self.shift) / 2) / 2, 6)
 
 
+def checked_threshold(task: str, value: float) -> float:
+    if not (isinstance(value, int | float) and 0 < value <= 1):
+        raise InputError(f"The threshold for {task} is {value!r}. Give a number above 0 and up to 1.")
+    return value
+
+
 @dataclass(frozen=True)
 class Settings:
     """Each value is fitted on validation rows by `training/calibrate.py`."""
@@ -47,6 +53,5 @@ class Settings:
         for task, value in thresholds.items():
             if task not in self.screens:
                 raise InputError(f"There is no task {task!r}. Set a threshold for {' or '.join(self.screens)}.")
-            if not (isinstance(value, int | float) and 0 < value <= 1):
-                raise InputError(f"The threshold for {task} is {value!r}. Give a number above 0 and up to 1.")
+            checked_threshold(task, value)
         return replace(self, thresholds={**self.thresholds, **thresholds})

@@ -1,0 +1,47 @@
+"""Every trainable model, by name."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+from graphkit.errors import InputError, ModelError
+from graphkit.models.classical_table import CLASSICAL
+from graphkit.models.contract import Model
+
+# Each is imported when it is asked for: torch and scikit-learn take seconds, and may not be installed.
+_CLASSES = {
+    "default": "default.Default",
+    "lstm-cnn": "lstm_cnn.LstmCnn",
+    "cnn": "cnn.Cnn",
+    "lstm": "recurrent.Recurrent",
+    "gru": "recurrent.Recurrent",
+    "fasttext": "fasttext.FastText",
+    "han": "han.Han",
+    "detthr": "detthr.DetThr",
+    "vader": "sentiment.Sentiment",
+    "textblob": "sentiment.Sentiment",
+} | dict.fromkeys(CLASSICAL, "classical.Classical")
+
+NAMES = tuple(_CLASSES)
+
+
+@contextmanager
+def needs_extra(what: str) -> Iterator[None]:
+    """Turn a failed import into the command that mends it."""
+    try:
+        yield
+    except ImportError as error:
+        if (error.name or "").startswith("graphkit"):
+            raise
+        raise ModelError(
+            f'{what} needs {error.name}, from the train extra. In graphkit\'s clone, run: pip install ".[train]"'
+        ) from None
+
+
+def model_class(name: str) -> type[Model]:
+    if name not in _CLASSES:
+        raise InputError(f"There is no model {name!r}. Choose from: {', '.join(NAMES)}.")
+    module, attribute = _CLASSES[name].split(".")
+    with needs_extra(f"The model {name}"):
+        found: type[Model] = getattr(import_module(f"graphkit.models.{module}"), attribute)
+    return found

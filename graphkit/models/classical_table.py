@@ -1,0 +1,3 @@
+"""The classical models."""
+
+CLASSICAL: dict[str, object] = {}
