@@ -27,6 +27,7 @@ HARMLESS = frozenset("0 no none neither normal neutral other benign harmless ok 
 _BATCH = 256
 _ENOUGH = 5  # Validation rows of each class. A curve fitted to fewer does more harm than good.
 _ENGLISH_SAMPLE = 300
+_AS_IT_IS = Calibration(1.0, 0.0)
 
 
 def is_harmless(name: str) -> bool:
@@ -47,7 +48,7 @@ class Trained:
     task: str
     classes: tuple[str, ...]
     model: Model = field(repr=False)
-    calibration: Calibration = Calibration(1.0, 0.0)
+    calibration: Calibration = _AS_IT_IS
     threshold: float = 0.5
     english: bool = True
     """Whether it learned from English alone, and so cannot clear a post in another language."""
