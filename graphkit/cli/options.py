@@ -12,6 +12,11 @@ from graphkit.errors import InputError
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The project's folder.")]
 TextColumn = Annotated[str | None, Option(help="The column or key that holds the text, if it has an unusual name.")]
+IdColumn = Annotated[str | None, Option(help="Likewise for the post's id.")]
+AuthorColumn = Annotated[str | None, Option(help="Likewise for its author.")]
+TimeColumn = Annotated[str | None, Option(help="Likewise for its time.")]
+ReplyColumn = Annotated[str | None, Option(help="Likewise for the id of the post that it answers.")]
+Sheet = Annotated[str | None, Option(help="The sheet of a workbook. By default the first that has a text column.")]
 DayFirst = Annotated[
     bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.", show_default=False)
 ]
