@@ -3,7 +3,7 @@
 import polars as pl
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
-from graphkit.models.detthr import DetThr, build_thrnet, paper_terms, with_synonyms
+from graphkit.models.detthr import FILE, build_thrnet, paper_terms, with_synonyms
 from graphkit.networks.detthr import detthr
 from graphkit.networks.network import Network
 from training.corpora import GRAPHS, held_out_rows, share
@@ -38,13 +38,13 @@ def main() -> None:
         network = with_synonyms(build_thrnet(*train, min_log_odds=floor))
         for verb_first in (False, True):
             print(f"validation, log-odds {floor}:", measure(network, validation, verb_first))
-    model = DetThr(with_synonyms(build_thrnet(*train)))
-    model.save(GRAPHS)
-    print(model.network, "from", len(train[0]), "threats")
+    network = with_synonyms(build_thrnet(*train))
+    (GRAPHS / FILE).write_bytes(network.to_bytes())
+    print(network, "from", len(train[0]), "threats")
     for name in ("edos", "jigsaw-wiki"):
         test = sample(held_out_rows(name).with_columns(pl.col("threat").cast(pl.Int8)), 1)
         for verb_first in (False, True):
-            print(f"held-out {name}:", measure(model.network, test, verb_first))
+            print(f"held-out {name}:", measure(network, test, verb_first))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from graphkit.errors import InputError, ModelError
-from graphkit.models.classical_table import CLASSICAL
+from graphkit.models.classical_table import CLASSICAL, THESIS
 from graphkit.models.contract import Model
 
 # Each is imported when it is asked for: torch and scikit-learn take seconds, and may not be installed.
@@ -20,9 +20,24 @@ _CLASSES = {
     "detthr": "detthr.DetThr",
     "vader": "sentiment.Sentiment",
     "textblob": "sentiment.Sentiment",
+    "cascade": "cascade.Cascade",
 } | dict.fromkeys(CLASSICAL, "classical.Classical")
 
 NAMES = tuple(_CLASSES)
+
+GROUPS: dict[str, tuple[str, ...]] = {
+    # The cascade needs dictionaries, and labels of its own form.
+    "all": tuple(name for name in NAMES if name != "cascade"),
+    "thesis": THESIS,
+    "miws": ("multinomial-nb", "svm", "random-forest", "xgboost"),
+    "thrnet": tuple(
+        "detthr multinomial-nb svm random-forest logistic-regression decision-tree xgboost k-neighbors".split()
+    ),
+    "lstm-cnn-paper": tuple(
+        "lstm-cnn cnn lstm gru fasttext k-neighbors multinomial-nb random-forest svm vader".split()
+    ),
+}
+"""The line-up of each paper's comparison."""
 
 
 @contextmanager
