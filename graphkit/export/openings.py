@@ -9,4 +9,6 @@ GEXF_OPENING = b"""<?xml version="1.0" encoding="UTF-8"?>
 # Excel drops needless quotes when it saves, so a queue that holds a reviewer's notes no longer matches.
 FLAGGED_OPENING = '\ufeff"id","author","created_at","is_repost",'.encode()
 
-OPENINGS = (GEXF_OPENING, FLAGGED_OPENING)
+LABELLED_OPENING = '\ufeff"id","text","ideology","label","similarity","margin"'.encode()
+
+OPENINGS = (GEXF_OPENING, FLAGGED_OPENING, LABELLED_OPENING)
