@@ -11,4 +11,7 @@ FLAGGED_OPENING = '\ufeff"id","author","created_at","is_repost",'.encode()
 
 LABELLED_OPENING = '\ufeff"id","text","ideology","label","similarity","margin"'.encode()
 
-OPENINGS = (GEXF_OPENING, FLAGGED_OPENING, LABELLED_OPENING)
+RESULTS_OPENING = b'{\n  "graphkit_evaluation": '
+EVALUATION_OPENING = b"<!DOCTYPE html>\n<!-- graphkit evaluate -->\n"
+
+OPENINGS = (GEXF_OPENING, FLAGGED_OPENING, LABELLED_OPENING, RESULTS_OPENING, EVALUATION_OPENING)
