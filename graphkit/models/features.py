@@ -63,9 +63,9 @@ class Recipe(NamedTuple):
         elif not any(cleaning.words(text, self.level, self.padding or ()) for text in texts):
             raise InputError(f"No text has a word left at cleaning={self.level}. Check the column that holds the text.")
         if self.kind == "vectors":
-            from graphkit.models.word_vectors import check_source
+            from graphkit.models.word_vectors import vector_width
 
-            check_source(self.vectors)
+            vector_width(self.vectors)
 
 
 def _grams(words: Sequence[str], longest: int) -> Iterator[str]:

@@ -18,7 +18,7 @@ TOPICS = {
     "threat": "stab strangle murder torture behead".split(),
     "scam": "lottery wallet invoice voucher refund".split(),
 }
-FILLER = "today people time window street yellow river table".split()
+FILLER = "today people time window ladder yellow river table".split()
 
 
 def examples(rows, classes=2, seed=0):
