@@ -7,9 +7,9 @@ import polars as pl
 
 from benchmarks.pool import candidates
 from benchmarks.scoring import compare, with_graphkit, with_scores
-from graphkit import load_detector
 from graphkit.detection.cascade import Cascade
 from graphkit.detection.heads import FACETS, TASKS
+from graphkit.detection.loading import load_cascade
 from training.corpora import GRAPHS, ROOT, held_out_rows, posts
 from training.examples import read_labels
 from training.verdicts import with_logits
@@ -106,7 +106,7 @@ def screen(detector: Cascade, folder: Path) -> None:
 
 
 def main(folder: Path) -> None:
-    detector = load_detector(folder=folder)
+    detector = load_cascade(folder)
     print("Model", detector.version)
     rankings(detector)
     tweets = frozen_tweets(detector, "tweets.csv", "tweets-repooled.csv")

@@ -8,10 +8,9 @@ from graphkit.post import Account, Post
 from graphkit.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from graphkit.api import detect, detect_many
+    from graphkit.api import detect, detect_many, load_detector
     from graphkit.cypher.networks import load_networks
     from graphkit.cypher.server import Server
-    from graphkit.detection.loading import load_detector
     from graphkit.detection.results import Detection
     from graphkit.project import Project
 
@@ -36,7 +35,7 @@ _MODULES = {
     "Server": "cypher.server",
     "detect": "api",
     "detect_many": "api",
-    "load_detector": "detection.loading",
+    "load_detector": "api",
     "load_networks": "cypher.networks",
 }
 

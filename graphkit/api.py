@@ -1,16 +1,44 @@
-"""`detect` and `detect_many`."""
+"""`detect`, `detect_many` and `load_detector`."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from graphkit.detection.loading import load_detector
+from graphkit.detection.combined import Combined
+from graphkit.detection.loading import load_cascade
 from graphkit.detection.results import Detection, Detector
 from graphkit.errors import InputError
+from graphkit.networks.network import Network
 from graphkit.post import Post
 from graphkit.readers.fields import text_of
 
+if TYPE_CHECKING:
+    from graphkit.models.trained import Trained
+
 AnyPost = str | Post | Mapping[str, Any]
+
+
+def load_detector(
+    *models: "str | os.PathLike[str] | Trained",
+    networks: Mapping[str, Network] | None = None,
+    thresholds: Mapping[str, float] | None = None,
+) -> Detector:
+    """The default detector, with other networks or thresholds where they are given.
+
+    Each of `models`, a trained model or its folder, adds its task or takes it over.
+    """
+    if not models:
+        return load_cascade(networks=networks, thresholds=thresholds)
+    from graphkit.models.trained import Trained
+
+    trained = [model if isinstance(model, Trained) else Trained.load(model) for model in models]
+    own = {model.task: model for model in trained}
+    if len(own) < len(trained):
+        raise InputError("Two of the models have the same task. Give one of them, or train one on a renamed column.")
+    rest = dict(thresholds or {})
+    trained = [model.with_threshold(rest.pop(task)) if task in rest else model for task, model in own.items()]
+    return Combined([load_cascade(networks=networks, thresholds=rest), *trained])
 
 
 @cache

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from scipy import special
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score, precision_recall_curve
+from sklearn.metrics import average_precision_score
 
 from graphkit.detection.heads import BINARY, FACETS, NETWORK_OF
 from graphkit.detection.settings import Calibration, Settings
+from graphkit.models.calibration import best_threshold, platt
+from graphkit.models.weighing import screen_of
 from graphkit.networks.lookup import Lookup
 from graphkit.networks.network import Network
 from graphkit.text.tokens import passages, terms, tokenize
@@ -18,26 +19,19 @@ from training.corpora import GRAPHS
 from training.examples import broad_sample
 from training.verdicts import with_logits
 
-SCREEN_RECALL = 0.98  # Of the encoder's flags, for each network alone. The aim on unseen text is 0.97.
 UNSURE = 0.2  # The share of facets left open. The aim is at most a third.
 
 
-def platt(rows: pl.DataFrame, value: str, label: str) -> Calibration:
+def calibration(rows: pl.DataFrame, value: str, label: str) -> Calibration:
     """Fitted on real posts: the contrast sentences are nearly half harmful, as no real feed is."""
     known = rows.filter(pl.col(label).is_not_null(), pl.col("set") != "sentences")
-    model = LogisticRegression(C=100).fit(known.select(value).to_numpy(), known[label])
-    return Calibration(round(float(model.coef_[0, 0]), 4), round(float(model.intercept_[0]), 4))
+    return platt(known[value], known[label])
 
 
-def best_threshold(rows: pl.DataFrame, head: str) -> float:
-    """The score with the best F1: a missed threat and a false accusation count alike."""
+def threshold(rows: pl.DataFrame, head: str) -> float:
     known = rows.filter(pl.col(head).is_not_null())
-    precision, recall, scores = precision_recall_curve(known[head], known[f"{head}_score"])
-    f1 = (2 * precision * recall / np.maximum(precision + recall, 1e-9))[:-1]
-    # F1 is flat and noisy at its top, so take the middle of the scores that come within a point of the best.
-    near = scores[f1 >= f1.max() - 0.01]
-    print(f"{head}: AP {average_precision_score(known[head], known[f'{head}_score']):.3f}, F1 {f1.max():.3f}")
-    return round(float(near.min() + near.max()) / 2, 2)
+    print(f"{head}: AP {average_precision_score(known[head], known[f'{head}_score']):.3f}")
+    return round(best_threshold(known[f"{head}_score"], known[head]), 2)
 
 
 def with_sums(rows: pl.DataFrame, folder: Path) -> pl.DataFrame:
@@ -51,17 +45,17 @@ def with_sums(rows: pl.DataFrame, folder: Path) -> pl.DataFrame:
 
 def main(folder: Path) -> None:
     rows = with_sums(with_logits(broad_sample("validation"), folder), folder)
-    encoder = {head: platt(rows, f"{head}_logit", head) for head in BINARY}
+    encoder = {head: calibration(rows, f"{head}_logit", head) for head in BINARY}
     rows = rows.with_columns(
         pl.Series(f"{head}_score", list(map(encoder[head].probability, rows[f"{head}_logit"]))) for head in BINARY
     )
-    thresholds = {head: best_threshold(rows, head) for head in BINARY}
+    thresholds = {head: threshold(rows, head) for head in BINARY}
     flags = {task: rows.filter(pl.col(f"{task}_score") >= thresholds[task]) for task in NETWORK_OF}
-    screens = {task: round(float(np.quantile(flags[task][f"{task}_sum"], 1 - SCREEN_RECALL)), 2) for task in flags}
+    screens = {task: screen_of(flags[task][f"{task}_sum"]) for task in flags}
     for facet, values in FACETS.items():
         logits = flags["extremism"].select(f"{value}_logit" for value in values).to_numpy()
         thresholds[facet] = round(float(np.quantile(special.softmax(logits, 1).max(1), UNSURE)), 2)
-    networks = {task: platt(rows, f"{task}_sum", task) for task in NETWORK_OF}
+    networks = {task: calibration(rows, f"{task}_sum", task) for task in NETWORK_OF}
     settings = Settings(screens, networks, encoder, thresholds)
     (folder / "settings.json").write_bytes(settings.to_bytes())
     passed = pl.any_horizontal(pl.col(f"{task}_sum") >= screen for task, screen in screens.items())

@@ -43,7 +43,7 @@ def key_values(pairs: Iterable[str] | None, *, keep_text: Container[str] = ()) -
 
 def chosen_detector(thresholds: list[str] | None, networks_from: str | None) -> Detector:
     """The detector that the options ask for."""
-    from graphkit.detection.loading import load_detector
+    from graphkit.api import load_detector
 
     networks = None
     if networks_from:

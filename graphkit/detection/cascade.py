@@ -12,7 +12,7 @@ import numpy as np
 from graphkit.detection.aim import find_targets
 from graphkit.detection.encoder import Encoder, Reading
 from graphkit.detection.explain import attention_evidence, edge_evidence
-from graphkit.detection.heads import BINARY, FACETS, NETWORK_OF, TASKS, columns_of
+from graphkit.detection.heads import FACETS, columns_of, network_of
 from graphkit.detection.results import Assessment, Detection, Evidence
 from graphkit.detection.settings import Settings
 from graphkit.errors import ModelError
@@ -36,13 +36,15 @@ class Cascade:
     """Meets the `Detector` protocol. A post's result depends on nothing but its text."""
 
     def __init__(self, networks: Mapping[str, Network], encoder: Encoder, settings: Settings) -> None:
-        if missing := [name for name in NETWORK_OF.values() if name not in networks]:
+        names = {task: network_of(task) for task in settings.screens}
+        if missing := [name for name in names.values() if name not in networks]:
             raise ModelError(f"The network {missing[0]!r} is missing. Sync a project to the server first.")
         self.networks = networks
         self.settings = settings
-        self._encoder = encoder
-        self._lookups = {task: Lookup(networks[name]) for task, name in NETWORK_OF.items()}
-        digests = "".join(networks[name].digest for name in NETWORK_OF.values()) + encoder.digest
+        self.encoder = encoder
+        self._heads = list(settings.encoder)
+        self._lookups = {task: Lookup(networks[name]) for task, name in names.items()}
+        digests = "".join(networks[name].digest for name in names.values()) + encoder.digest
         self.version = f"{VERSION}+{hashlib.sha256(digests.encode() + settings.to_bytes()).hexdigest()[:12]}"
 
     def detect(self, text: str) -> Detection:
@@ -98,10 +100,10 @@ class Cascade:
         return screening
 
     def _decide(self, screening: _Screening) -> Detection:
-        readings = [(passage, part) for passage in screening.suspicious for part in self._encoder.read(passage)]
+        readings = [(passage, part) for passage in screening.suspicious for part in self.encoder.read(passage)]
         tasks = {
             task: self._read(task, screening, readings) if readings else self._screened(task, screening)
-            for task in TASKS
+            for task in self._lookups
         }
         return Detection(tasks, self.version)
 
@@ -118,7 +120,7 @@ class Cascade:
     def _best(
         self, head: str, readings: list[tuple[Sequence[Token], Reading]]
     ) -> tuple[float, Sequence[Token], Reading]:
-        column = BINARY.index(head)
+        column = self._heads.index(head)
         passage, reading = max(readings, key=lambda found: found[1].logits[column])
         return self.settings.encoder[head].probability(float(reading.logits[column])), passage, reading
 
@@ -128,13 +130,13 @@ class Cascade:
         text, lookup = screening.text, self._lookups[task]
         evidence = edge_evidence(text, passage, lookup)
         extras: dict[str, Any] = {}
-        if task == "threat":
+        if task == "threat" and "reported" in self._heads:
             extras["reported"] = (
                 not flagged and self._best("reported", readings)[0] >= self.settings.thresholds["reported"]
             )
         if flagged:
             span = (passage[0][1], passage[-1][2])
-            evidence += attention_evidence(text, passage, lookup, reading, BINARY.index(task))
+            evidence += attention_evidence(text, passage, lookup, reading, self._heads.index(task))
             evidence.append(Evidence("span", (text[slice(*span)],), score, (span,)))
             extras["targets"] = find_targets(text, passage, lookup, groups_first=task == "extremism")
             if task == "extremism":

@@ -1,9 +1,12 @@
 """The small transformer that reads a passage in context."""
 
 import hashlib
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -53,6 +56,7 @@ class Encoder:
     """An ONNX model and its tokenizer. Safe to call from several threads."""
 
     def __init__(self, model: bytes, tokenizer: str) -> None:
+        self.model, self.tokenizer = model, tokenizer
         self.digest = hashlib.sha256(model).hexdigest()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -67,6 +71,19 @@ class Encoder:
     @classmethod
     def load(cls, folder: Traversable) -> Self:
         return cls((folder / "encoder.onnx").read_bytes(), (folder / "tokenizer.json").read_text("utf-8"))
+
+    def save(self, folder: Path) -> None:
+        (folder / "encoder.onnx").write_bytes(self.model)
+        (folder / "tokenizer.json").write_text(self.tokenizer, "utf-8")
+
+    def logits(self, texts: Iterable[Iterable[Sequence[Token]]]) -> NDArray[np.float32]:
+        """For each text, given as its passages, the highest of each output. It uses every core."""
+
+        def highest(passages: Iterable[Sequence[Token]]) -> object:
+            return np.max([part.logits for passage in passages for part in self.read(passage)], 0)
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return np.array(list(pool.map(highest, texts)), np.float32)
 
     def read(self, tokens: Sequence[Token]) -> list[Reading]:
         """Read one passage. There is no batch: int8 scales by its whole input, so neighbours would move scores."""

@@ -17,3 +17,12 @@ def columns_of(facet: str) -> slice:
     """Where a facet's logits stand among the outputs."""
     start = COLUMNS.index(FACETS[facet][0])
     return slice(start, start + len(FACETS[facet]))
+
+
+def network_of(task: str) -> str:
+    return NETWORK_OF.get(task, f"{task}-net")
+
+
+def watched_heads(task: str) -> list[str]:
+    """The heads whose posts a task's network must pass on. Reports of threats have to reach the encoder too."""
+    return [task, "reported"] if task == "threat" else [task]

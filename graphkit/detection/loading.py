@@ -1,8 +1,9 @@
-"""Putting the default detector together from its files."""
+"""A detector's files."""
 
 from collections.abc import Mapping
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from pathlib import Path
 
 from graphkit.detection.cascade import Cascade
 from graphkit.detection.encoder import Encoder
@@ -10,25 +11,30 @@ from graphkit.detection.settings import Settings
 from graphkit.errors import ModelError
 from graphkit.networks.network import Network
 
-_NETWORKS = ("thrnet", "extnet", "detthr")
+_NETWORK = ".json.gz"
 
 
-def load_detector(
-    *,
+def load_cascade(
+    folder: Traversable | None = None,
     networks: Mapping[str, Network] | None = None,
     thresholds: Mapping[str, float] | None = None,
-    folder: Traversable | None = None,
 ) -> Cascade:
-    """The default detector, with other networks or thresholds where they are given.
-
-    `folder` holds the model's files, as the recipes in `training/` write them; by default the shipped ones.
-    """
+    """The detector in `folder`, by default the shipped one, with other networks or thresholds where given."""
     folder = folder or files("graphkit.graphs")
     try:
         settings = Settings.from_bytes((folder / "settings.json").read_bytes())
         if networks is None:
-            networks = {name: Network.from_bytes((folder / f"{name}.json.gz").read_bytes()) for name in _NETWORKS}
+            found = sorted((path for path in folder.iterdir() if path.name.endswith(_NETWORK)), key=str)
+            networks = {network.name: network for network in (Network.from_bytes(path.read_bytes()) for path in found)}
         encoder = Encoder.load(folder)
     except (OSError, EOFError, ValueError, KeyError) as error:
         raise ModelError(f"The model's files cannot be read ({error}). Install graphkit again.") from None
     return Cascade(networks, encoder, settings.with_thresholds(thresholds or {}))
+
+
+def save_cascade(cascade: Cascade, folder: Path) -> None:
+    cascade.encoder.save(folder)
+    (folder / "settings.json").write_bytes(cascade.settings.to_bytes())
+    # Numbered, because a network is called after a user's column, which may hold any character.
+    for number, network in enumerate(cascade.networks.values()):
+        (folder / f"network-{number}{_NETWORK}").write_bytes(network.to_bytes())

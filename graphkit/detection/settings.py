@@ -34,6 +34,7 @@ class Settings:
     """For each task, the network sum from which a passage goes on to the encoder."""
     networks: Mapping[str, Calibration]
     encoder: Mapping[str, Calibration]
+    """For each binary head, in the order of the encoder's outputs."""
     thresholds: Mapping[str, float]
     """For each binary head, the score from which it holds; for each facet, the one under which it is unsure."""
 

@@ -98,6 +98,10 @@ class Model(ABC):
         """Why the text got its scores."""
         return ()
 
+    def details(self, text: str, flagged: bool) -> Mapping[str, Any]:
+        """The fields of the text's `Assessment` beside its score and flag."""
+        return {"evidence": tuple(self.evidence(text))} if flagged else {}
+
     def vectors(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
         """Shape (texts, width), from a model that makes a vector of each post."""
         return None

@@ -128,10 +128,12 @@ class Trained:
             harmless = [chance for name, chance in extras["classes"].items() if is_harmless(name)]
             score = round(1 - sum(harmless), 6) if harmless else chances[decided]
             flagged = not is_harmless(self.classes[decided]) and score >= self.threshold
-        if flagged:
-            return Assessment(score, True, "read", tuple(self.model.evidence(text)), **extras)
-        unread = self.english and not is_english(tokenize(text))
-        return Assessment(score, False, "not_assessed" if unread else "read", **extras)
+        extras = {"status": "read", **self.model.details(text, flagged), **extras}
+        if not flagged and self.english and not is_english(tokenize(text)):
+            extras["status"] = "not_assessed"
+        elif extras["status"] == "not_assessed":
+            extras["status"] = "read"
+        return Assessment(score, flagged, **extras)
 
     def _facts(self) -> dict[str, Any]:
         facts = ("name", "task", "classes", "calibration", "threshold", "english")

@@ -11,6 +11,7 @@ import pytest
 
 from graphkit import GraphkitError, Post, detect, detect_many, load_detector
 from graphkit.api import default_detector
+from graphkit.detection.loading import load_cascade
 from graphkit.networks.network import Network, Stats
 from training.corpora import ROOT
 
@@ -146,7 +147,7 @@ def test_a_damaged_model_gets_a_clear_error(tmp_path):
     (tmp_path / "settings.json").write_bytes((ROOT / "graphs" / "settings.json").read_bytes())
     (tmp_path / "thrnet.json.gz").write_bytes(Network("thrnet", {}, {}).to_bytes()[:-9])
     with pytest.raises(GraphkitError, match="cannot be read"):
-        load_detector(folder=tmp_path)
+        load_cascade(tmp_path)
 
 
 def test_scoring_needs_no_heavy_library_and_no_hash_seed():
