@@ -22,29 +22,31 @@ class Classifier:
     """It cannot take a negative feature."""
 
 
+_MANY = 10_000  # On validation rows, a forest's average precision was 0.68 with these, and 0.64 with `_FEW`.
+_FEW = 2000  # As dense rows, 160 MB for 20,000 posts.
 _BALANCED = {"class_weight": "balanced"}
 _STRENGTHS = [0.03, 0.1, 0.3, 1, 3, 10]
 
 # The grids of multinomial-nb, svm, random-forest and xgboost are Table 12 of the MIWS paper.
 CLASSICAL = {
     "decision-tree": Classifier(
-        "sklearn.tree.DecisionTreeClassifier", grid=[{"min_samples_leaf": [1, 3, 10]}], columns=2000
+        "sklearn.tree.DecisionTreeClassifier", grid=[{"min_samples_leaf": [1, 3, 10]}], columns=_MANY
     ),
     "random-forest": Classifier(
         "sklearn.ensemble.RandomForestClassifier",
         grid=[{"max_depth": [300, 350, 400], "n_estimators": [80, 90, 100]}],
-        columns=2000,
+        columns=_MANY,
         slow=True,
     ),
-    "extra-trees": Classifier("sklearn.ensemble.ExtraTreesClassifier", columns=2000),
-    "mlp": Classifier("sklearn.neural_network.MLPClassifier", columns=2000),
+    "extra-trees": Classifier("sklearn.ensemble.ExtraTreesClassifier", columns=_MANY),
+    "mlp": Classifier("sklearn.neural_network.MLPClassifier", columns=_MANY),
     "dummy": Classifier("sklearn.dummy.DummyClassifier"),
-    "adaboost": Classifier("sklearn.ensemble.AdaBoostClassifier", columns=2000),
+    "adaboost": Classifier("sklearn.ensemble.AdaBoostClassifier", columns=_MANY),
     "sgd": Classifier("sklearn.linear_model.SGDClassifier", _BALANCED, [{"alpha": [1e-5, 1e-4, 1e-3]}]),
-    "gradient-boosting": Classifier("sklearn.ensemble.GradientBoostingClassifier", columns=2000),
-    "bagging": Classifier("sklearn.ensemble.BaggingClassifier", columns=2000),
+    "gradient-boosting": Classifier("sklearn.ensemble.GradientBoostingClassifier", columns=_MANY),
+    "bagging": Classifier("sklearn.ensemble.BaggingClassifier", columns=_MANY),
     "linear-svc": Classifier("sklearn.svm.LinearSVC", _BALANCED | {"C": 0.3}, [{"C": _STRENGTHS}]),
-    "gaussian-nb": Classifier("sklearn.naive_bayes.GaussianNB", {"var_smoothing": 0.01}, columns=2000, dense=True),
+    "gaussian-nb": Classifier("sklearn.naive_bayes.GaussianNB", {"var_smoothing": 0.01}, columns=_FEW, dense=True),
     "bernoulli-nb": Classifier("sklearn.naive_bayes.BernoulliNB", {"alpha": 0.1}, [{"alpha": [0.1, 0.5, 1]}]),
     "multinomial-nb": Classifier(
         "sklearn.naive_bayes.MultinomialNB", {"alpha": 0.1}, [{"alpha": [0.1, 0.5, 1]}], positive=True
@@ -72,7 +74,7 @@ CLASSICAL = {
         "xgboost.XGBClassifier",
         {"n_estimators": 600, "learning_rate": 0.1, "max_bin": 32},
         [{"learning_rate": [0.1, 0.01, 0.001], "max_depth": [4, 5, 6]}],
-        columns=2000,
+        columns=_FEW,
         slow=True,
     ),
 }

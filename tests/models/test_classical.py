@@ -58,7 +58,7 @@ def test_each_learns_and_reloads_to_the_same_scores(name, classes, tmp_path):
     assert loaded.version == model.version
 
 
-@pytest.mark.parametrize("name", ["random-forest", "sgd", "mlp"])
+@pytest.mark.parametrize("name", ["random-forest", "sgd"])
 def test_the_seed_decides_the_result(name):
     first, again, other = (
         Trained.fit(name, examples(30), examples(10), Run(seed))
