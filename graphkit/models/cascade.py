@@ -103,7 +103,7 @@ class Cascade(Model):
         third = np.full((len(texts), len(traditions)), 1 / len(traditions))
         flagged = first[:, 1] > first[:, 0]
         if len(reached := np.flatnonzero(flagged & (second.argmax(1) == kinds.index(RELIGIOUS)))):
-            third[reached] = self.traditions.predict(self.dictionaries.matrix([texts[row] for row in reached]))
+            third[reached] = self.traditions.predict(self.dictionaries.matrix([texts[int(row)] for row in reached]))
         chances, chosen = np.empty((2, len(texts), len(self.classes)))
         for column, name in enumerate(self.classes):
             if (kind := _type(name)) is None:

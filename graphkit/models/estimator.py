@@ -125,7 +125,7 @@ def _values(name: str, fitted: Any, matrix: Matrix) -> NDArray[np.float64]:
 
 def _search(name: str, train: Rows, validation: Rows, run: Run) -> dict[str, Any]:
     """The grid's best point on the validation rows: by average precision for two classes, else by macro F1."""
-    points = [{}, *ParameterGrid(list(CLASSICAL[name].grid))]
+    points: list[dict[str, Any]] = [{}, *ParameterGrid(list(CLASSICAL[name].grid))]
     train, merits = train.sample(_SEARCH_ROWS if CLASSICAL[name].slow else None, run.seed), []
     for done, point in enumerate(points, 1):
         values = _values(name, _fit(name, point, train, validation, run.seed), validation.matrix)
