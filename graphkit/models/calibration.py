@@ -29,8 +29,12 @@ def platt(values: ArrayLike, labels: ArrayLike) -> Calibration:
 def best_threshold(scores: ArrayLike, labels: ArrayLike) -> float:
     """The score with the best F1: a miss and a false accusation count alike."""
     precision, recall, cuts = precision_recall_curve(labels, scores)
+    if len(cuts) == 1:
+        return 0.5
     f1 = (2 * precision * recall / np.maximum(precision + recall, 1e-9))[:-1]
+    # Flagging every post has a fair F1 where the classes are even, and is no use.
+    f1[0] = -1
     # F1 is flat and noisy at its top, so take the middle of the cuts that come within a point of the best.
     near = np.flatnonzero(f1 >= f1.max() - 0.01)
     middle = near[np.abs(cuts[near] - (cuts[near[0]] + cuts[near[-1]]) / 2).argmin()]
-    return float(cuts[middle] + cuts[max(middle - 1, 0)]) / 2
+    return float(cuts[middle] + cuts[middle - 1]) / 2
