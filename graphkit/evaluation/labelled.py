@@ -14,9 +14,11 @@ from graphkit.evaluation.labels import Note, class_names, counted, listed, order
 from graphkit.evaluation.plan import MARKS, Plan
 from graphkit.models.contract import Examples
 from graphkit.post import Post
-from graphkit.readers.fields import Options, find_columns, read_post
-from graphkit.readers.files import Problem, read_rows
-from graphkit.readers.times import AmbiguousDateError, TimeError
+from graphkit.readers.columns import bare
+from graphkit.readers.fields import GIVEN, Options
+from graphkit.readers.files import read_rows
+from graphkit.readers.problems import Problem, Report
+from graphkit.readers.records import RecordReader
 
 Row = Mapping[Any, Any]
 Data = str | os.PathLike[str] | pl.DataFrame | Iterable[Row]
@@ -49,7 +51,7 @@ class _Column:
         self.cells: list[Any] = []
 
     def add(self, row: Row) -> None:
-        names = [self._wanted] if self._wanted in row else find_columns(tuple(row), self._wanted)["text"]
+        names = [self._wanted] if self._wanted in row else [name for name in row if bare(name) == bare(self._wanted)]
         self.cells.append(row[names[0]] if names else None)
         if self.name is None:
             self.name = str(names[0]).strip() if names else None
@@ -74,23 +76,23 @@ def _records(data: Any) -> Iterable[Any]:
     return data
 
 
-def _in_memory(data: Any, options: Options, skipped: list[str]) -> Iterator[tuple[Post, Row]]:
-    for number, row in enumerate(_records(data), 1):
+def _numbered(rows: Iterable[Any]) -> Iterator[tuple[int, Row]]:
+    for number, row in enumerate(rows, 1):
         if not isinstance(row, Mapping):
             raise InputError(f"Row {number} is a {type(row).__name__}. Give dicts, each with a text and a label.")
-        try:
-            try:
-                post = read_post(row, number, options)
-            except TimeError:
-                post = read_post(row, number, options, timed=False)
-            if not post.text:
-                raise InputError("The text is empty. Fill it in, or remove the row.")
-        except AmbiguousDateError:
-            raise
-        except InputError as error:
-            skipped.append(f"Skipped row {number}: {error}")
-        else:
-            yield post, row
+        yield number, row
+
+
+def _rows(data: Data, options: Options, report: Report) -> Iterator[tuple[Post, Row]]:
+    if isinstance(data, str | os.PathLike):
+        yield from read_rows(Path(data), options, report)
+        return
+    records = list(_numbered(_records(data)))
+    reader = RecordReader(
+        options, lambda line, error, kind: report(Problem(GIVEN, line, str(error), kind)), again=lambda: iter(records)
+    )
+    yield from reader.read(records)
+    reader.check_named_columns()
 
 
 def _authors(posts: Sequence[Post]) -> list[str | None]:
@@ -125,14 +127,10 @@ def read_labelled(data: Data, label: str, positive: object, plan: Plan, options:
     if plan.split != "by-time":
         # No time is used, so a doubtful one need not stop the file.
         options = replace(options, day_first=True)
-    if isinstance(data, str | os.PathLike):
-        rows: Iterable[tuple[Post, Row]] = read_rows(Path(data), options, report)
-    else:
-        rows = _in_memory(data, options, skipped)
     labels = _Column(label, "--label")
     marks = _Column(plan.column or "", "--event-column" if plan.split == "by-event" else "--split-column")
     posts = []
-    for post, row in rows:
+    for post, row in _rows(data, options, report):
         posts.append(post)
         labels.add(row)
         if plan.column:

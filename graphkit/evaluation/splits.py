@@ -115,7 +115,7 @@ class Splitter:
         return np.bincount(self._labels[rows], minlength=len(self._classes))
 
     def _marked(self, rows: Rows, mark: str) -> Rows:
-        return rows[np.array([name == mark for name in self._names])[self._keys[rows]]]
+        return rows[np.isin(self._keys[rows], [place for place, name in enumerate(self._names) if name == mark])]
 
     def _check_sizes(self, least: int) -> None:
         for label, name in enumerate(self._classes):

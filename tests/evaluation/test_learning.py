@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from lxml import html
 
+from graphkit import Project
 from graphkit.errors import GraphkitError, InputError, ModelError
 from graphkit.evaluation import entrants
 from graphkit.learning import evaluate, train
@@ -183,3 +184,15 @@ def test_a_trained_model_is_the_one_that_was_saved(tmp_path):
     texts = ["I will break your legs", "Thanks for the lovely meeting"]
     assert [found.threat.flagged for found in model.detect_many(texts)] == [True, False]
     assert (Trained.load(tmp_path / "model").predict(texts) == model.predict(texts)).all()
+
+
+def test_a_projects_verdicts_are_its_labels(fits, tmp_path):
+    with Project(tmp_path / "case") as project:
+        project.add(EXAMPLE)
+        with pytest.raises(InputError, match="has a verdict on 'threat'"):
+            evaluate(project.folder, label="threat", models="svm")
+        for number, threat in pl.read_csv(EXAMPLE).select("id", "threat").head(40).iter_rows():
+            project.review(f"labelled:{number}", "threat", "unsure" if number == 1 else threat)
+    found = evaluate(tmp_path / "case", label="threat", models="svm", split="by-author", folds=2)
+    labels = found.predictions("svm").sort(pl.col("id").str.strip_prefix("labelled:").cast(int))["label"]
+    assert labels.to_list() == pl.read_csv(EXAMPLE)["threat"][1:40].to_list()
