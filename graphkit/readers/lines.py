@@ -1,29 +1,29 @@
 """Formats with one post a line: JSON Lines and plain text."""
 
-import json
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable
 
-from graphkit.errors import InputError
-from graphkit.readers.fields import Options
+import msgspec
+
+from graphkit.readers.documents import read_documents
+from graphkit.readers.options import Options
+from graphkit.readers.problems import Records
 
 
-def read_json_lines(lines: Iterable[str], options: Options) -> Iterator[tuple[int, dict[str, Any] | InputError]]:
-    """Each line's object, or what is wrong with it, with the line's number."""
+def read_json_lines(lines: Iterable[str]) -> Records:
+    """Each line's record, or what is wrong with it, with the line's number."""
+    # Not orjson: it turns a number of over 64 bits into a float.
+    decode = msgspec.json.Decoder().decode
     for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
         try:
-            # Not orjson: it refuses the half emoji that a platform leaves where it cuts a text short.
-            row = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            row = InputError(f"The line is not JSON ({getattr(error, 'msg', 'too large')}). Mend or remove it.")
-        if not isinstance(row, dict | InputError):
-            row = InputError('The line is not a JSON object. Write one post a line, as {"text": "..."}.')
-        yield number, row
+            record = decode(line)
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            # This one takes NaN, several records on a line, and the half emoji where a platform cut a text short.
+            yield from read_documents(line.strip(), line=number)
+        else:
+            yield number, record
 
 
-def read_plain(lines: Iterable[str], options: Options) -> Iterator[tuple[int, dict[str, Any] | InputError]]:
+def read_plain(lines: Iterable[str], options: Options) -> Records:
     """Each line that is not blank, as a post with no author."""
     for number, line in enumerate(lines, 1):
         if text := line.strip():

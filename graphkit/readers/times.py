@@ -5,64 +5,129 @@ import warnings
 from datetime import UTC, datetime
 
 from graphkit.errors import InputError
+from graphkit.readers.problems import OptionError
+from graphkit.readers.values import MISSING
 
 _TWITTER = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d) ([+-]\d{4}) (\d{4})")
-_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
-_EPOCH = re.compile(r"(\d{9,10})(\d{3})?(\.\d+)?")
-_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)[-/.](\d\d?)[-/.]\d\d")
+_MONTHS = {name: f"{n:02}" for n, name in enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)}
+_EPOCH = re.compile(r"(\d{9,10})((?:\d{3}){0,3})(?:\.(\d+))?")
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d\d")
+# What spreadsheets write. dateutil reads it too, in twenty times as long.
+_NUMBERS = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?:,? (\d\d?):(\d\d)(?::(\d\d))?(?: ([AP])M)?)?")
 # dateutil reads GMT+2 as POSIX does, two hours behind. JavaScript adds the zone's name in brackets.
 _AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)| \([\w ]+\)$")
+# Not CST, BST or IST, each of which names several zones.
+_HOURS_AHEAD = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
+_ZONES = {name: hours * 3600 for name, hours in _HOURS_AHEAD.items()}
+_LONGEST_TIME = 100  # JavaScript's form, the longest, has about 70 characters.
 
 
 class TimeError(InputError):
     """A time cannot be read. Its post still can."""
 
 
-class AmbiguousDateError(InputError):
+class AmbiguousDateError(OptionError):
     """The day and the month could be either way round. It stops the file: the other rows share the doubt."""
 
 
-def _spelled_out(text: str, day_first: bool | None) -> datetime:
+def shows_day_first(text: str) -> bool | None:
+    """Whether a date such as 25/02/2024 has its day first, if only one order makes a date of it."""
+    if not (numbers := _DAY_AND_MONTH.search(text)):
+        return None
+    low, high = sorted((int(numbers[1]), int(numbers[2])))
+    return int(numbers[1]) == high if 1 <= low <= 12 < high <= 31 else None
+
+
+def _spelled_out(text: str, day_first: bool) -> datetime:
+    if numbers := _NUMBERS.fullmatch(text):
+        one, other, year, hour, minute, second = (int(number or 0) for number in numbers.groups()[:6])
+        if numbers[7] and hour <= 12:
+            hour = hour % 12 + (12 if numbers[7] == "P" else 0)
+        month, day = (other, one) if day_first else (one, other)
+        return datetime(year, month, day, hour, minute, second)
+
     from dateutil import parser
 
-    text = _AROUND_OFFSET.sub("", text)
-    numbers = _DAY_AND_MONTH.search(text)
-    if numbers and day_first is None and int(numbers[1]) != int(numbers[2]) <= 12 >= int(numbers[1]):
-        raise AmbiguousDateError(
-            f"The date {text!r} could be day first or month first. Give --day-first or --month-first."
-        )
     with warnings.catch_warnings():
         # dateutil would drop a zone that it does not know, and the time would be hours off.
         warnings.simplefilter("error")
         # It also fills what is missing from a default, so two defaults show whether a whole date is there.
-        one, other = (
-            parser.parse(text, default=default, dayfirst=bool(numbers and day_first))
+        time, again = (
+            parser.parse(_AROUND_OFFSET.sub("", text), default=default, dayfirst=day_first, tzinfos=_ZONES)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         )
-    if one != other:
+    if time != again:
         raise ValueError(text)
-    return one
+    return time
 
 
-def _parse(text: str, day_first: bool | None) -> datetime:
-    if twitter := _TWITTER.fullmatch(text):
-        # Not strptime, which is slow and reads month names in the user's locale.
-        month, day, clock, zone, year = twitter.groups()
-        return datetime.fromisoformat(f"{year}-{_MONTHS.index(month) + 1:02}-{day}T{clock}{zone}")
-    if epoch := _EPOCH.fullmatch(text):
-        return datetime.fromtimestamp(float(text) / (1000 if epoch[2] else 1), UTC)
+class Clock:
+    """Reads the times of one file, whose dates must all have the day and the month in one order."""
+
+    def __init__(self, day_first: bool | None = None) -> None:
+        self.day_first = day_first
+        self.failure: TimeError | None = None
+        """Why the last time that was there could not be read. Whoever reports it clears it."""
+
+    def read(self, value: object) -> datetime | None:
+        """Read ISO 8601, Twitter's form, Unix time or a written date. No zone means UTC."""
+        text = str(value).strip()
+        if text in MISSING:
+            return None
+        try:
+            time = self._parse(text)
+            if time.tzinfo is UTC:
+                return time
+            return time.astimezone(UTC) if time.tzinfo else datetime.combine(time, time.time(), UTC)
+        except (ValueError, ArithmeticError, Warning):
+            self.failure = TimeError(
+                f"The time {text[:60]!r} cannot be read. Write it as 2024-03-31T14:05:00Z, or leave it empty."
+            )
+            return None
+
+    def _parse(self, text: str) -> datetime:
+        if text[4:5] != "-":
+            if twitter := _TWITTER.fullmatch(text):
+                # Not strptime, which is slow and reads month names in the user's locale.
+                month, day, clock, zone, year = twitter.groups()
+                return datetime.fromisoformat(f"{year}-{_MONTHS.get(month.title())}-{day}T{clock}{zone}")
+            if epoch := _EPOCH.fullmatch(text):
+                return datetime.fromtimestamp(float(f"{epoch[1]}.{epoch[2]}{epoch[3] or 0}"), UTC)
+        try:
+            return datetime.fromisoformat(text.removesuffix(" UTC"))
+        except ValueError:
+            if len(text) > _LONGEST_TIME:
+                raise
+            return _spelled_out(text, self._order(text))
+
+    def _order(self, text: str) -> bool:
+        if not (numbers := _DAY_AND_MONTH.search(text)):
+            return False
+        if (shown := shows_day_first(text)) is not None:
+            if self.day_first not in (None, shown):
+                this, others = ("day", "month") if shown else ("month", "day")
+                raise OptionError(
+                    f"The date {text!r} has the {this} first, but the file is being read with the {others} first. "
+                    "Write every date in one order, and give no option that says otherwise."
+                )
+            self.day_first = shown
+        elif self.day_first is None and 0 < int(numbers[1]) != int(numbers[2]) <= 12 >= int(numbers[1]):
+            raise AmbiguousDateError(
+                f"The date {text!r} could be day first or month first. Give --day-first or --month-first."
+            )
+        return bool(self.day_first)
+
+
+class StoppedClock(Clock):
+    """For when only the text is wanted."""
+
+    def read(self, value: object) -> None:
+        """No time, and no failure."""
+
+
+def plain_time(value: object) -> datetime | None:
+    """A time that is not worth a report or a stop, such as when an account was made."""
     try:
-        return datetime.fromisoformat(text)
-    except ValueError:
-        return _spelled_out(text, day_first)
-
-
-def read_time(value: object, *, day_first: bool | None = None) -> datetime:
-    """Read ISO 8601, Twitter's form, Unix seconds or milliseconds, or a written date. No zone means UTC."""
-    try:
-        time = _parse(str(value).strip(), day_first)
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError, Warning):
-        raise TimeError(
-            f"The time {str(value)[:60]!r} cannot be read. Write it as 2024-03-31T14:05:00Z, or leave it empty."
-        ) from None
+        return Clock().read(value)
+    except AmbiguousDateError:
+        return None
