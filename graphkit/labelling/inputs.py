@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,10 @@ from graphkit.errors import InputError
 from graphkit.export.spreadsheet import unguarded
 from graphkit.post import Post
 from graphkit.progress import Progress
-from graphkit.readers.fields import Options, find_columns, read_post
-from graphkit.readers.files import Problem, read_rows, source_name
+from graphkit.readers.columns import bare
+from graphkit.readers.fields import Options, posts_of
+from graphkit.readers.files import read_rows, source_name
+from graphkit.readers.problems import Problem, Report
 
 Row = Mapping[str, Any]
 File = str | os.PathLike[str]
@@ -25,18 +27,15 @@ _IN_MEMORY = "rows"
 _SEEDS = "Seeds are a table with the columns text and class, and optionally ideology."
 
 
-def _in_memory(row: object, position: int, options: Options) -> tuple[Post, Row]:
+def _in_memory(row: object, position: int, options: Options, report: Report) -> Iterable[tuple[Post, Row]]:
     if isinstance(row, Post):
-        return row, {}
+        return [(row, {})]
     if not isinstance(row, Mapping):
         raise InputError(f"Row {position} is of type {type(row).__name__}. Give dicts, Posts or the names of files.")
-    try:
-        return read_post(row, position, options, timed=False), row
-    except InputError as error:
-        raise InputError(f"Row {position}: {error}") from None
+    return ((post, row) for post in posts_of(row, position, options, report))
 
 
-def _rows(source: Any, options: Options, report: Callable[[Problem], None]) -> Iterator[tuple[str, str, Post, Row]]:
+def _rows(source: Any, options: Options, report: Report) -> Iterator[tuple[str, str, Post, Row]]:
     """Each post's source, id, post and row. A second file of the same name is `name-2`."""
     if isinstance(source, pl.DataFrame):
         source = source.iter_rows(named=True)
@@ -53,15 +52,15 @@ def _rows(source: Any, options: Options, report: Callable[[Problem], None]) -> I
             name = source_name(Path(item))
             names[name] += 1
             name = name if names[name] == 1 else f"{name}-{names[name]}"
-            rows = read_rows(Path(item), options, lambda problem: report(problem) if problem.skipped else None)
+            rows: Iterable[tuple[Post, Row]] = read_rows(Path(item), options, report)
         else:
-            name, rows = _IN_MEMORY, iter([_in_memory(item, position, options)])
+            name, rows = _IN_MEMORY, _in_memory(item, position, options, report)
         for post, row in rows:
             yield name, f"{post.platform or name}:{post.id_prefix}{post.source_id or position}", post, row
 
 
 def _column(row: Row, *wanted: str) -> str | None:
-    return next((name for want in wanted for name in find_columns(tuple(row), want)["text"]), None)
+    return next((name for want in wanted for name in row if bare(name) == bare(want)), None)
 
 
 def _encodable(text: str) -> str:
@@ -84,7 +83,8 @@ class _Spellings(dict[str, str]):
 
 def _read_seeds(source: Source, column: str | None, ideologies: _Spellings) -> pl.DataFrame:
     def refuse(problem: Problem) -> None:
-        raise InputError(f"Line {problem.line}: {problem.message}")
+        if problem.skipped:
+            raise InputError(f"Line {problem.line}: {problem.message}")
 
     classes, seeds = _Spellings(), []
     for number, (_, _, post, row) in enumerate(_rows(source, Options(), refuse), 1):
@@ -100,7 +100,7 @@ def _read_seeds(source: Source, column: str | None, ideologies: _Spellings) -> p
 def read_inputs(
     corpus: Source, seeds: Source, column: str | None, options: Options, progress: Progress
 ) -> tuple[pl.DataFrame, pl.DataFrame, list[Problem]]:
-    """The posts (id, text, ideology), the seeds (text, label, ideology), and the rows that were skipped."""
+    """The posts (id, text, ideology), the seeds (text, label, ideology), and the rows that gave no post."""
     ideologies = _Spellings()
     try:
         examples = _read_seeds(seeds, column, ideologies)
@@ -121,7 +121,11 @@ def read_inputs(
         posts.append((_encodable(post_id), _encodable(post.text), ideologies.of(row[found] if found else name)))
     progress("Reading", len(posts), len(posts))
     if not posts:
-        raise InputError("The corpus is empty. Give at least one post.")
+        raise InputError(
+            f"No post could be read. {problems[0]}" if problems else "The corpus is empty. Give at least one post."
+        )
+    # A partial row has lost its time or its links, and neither is used.
+    problems = [problem for problem in problems if problem.kind != "partial"]
     return pl.DataFrame(posts, dict.fromkeys(("id", "text", "ideology"), pl.String), orient="row"), examples, problems
 
 

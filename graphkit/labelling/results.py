@@ -9,7 +9,7 @@ from typing import Any, Literal
 import polars as pl
 from numpy.typing import NDArray
 
-from graphkit.readers.files import Problem
+from graphkit.readers.problems import Problem
 
 Method = Literal["topics", "embedding"]
 Embed = Callable[[Sequence[str]], NDArray[Any]]
@@ -41,7 +41,7 @@ class Labelling:
     checks: Checks
     warnings: tuple[str, ...]
     problems: tuple[Problem, ...]
-    """The rows of the corpus that could not be read."""
+    """The rows of the corpus that gave no post."""
 
     def counts(self) -> pl.DataFrame:
         """The number of posts of each ideology and label."""
@@ -54,7 +54,7 @@ class Labelling:
             "classes": list(self.classes),
             "posts": len(self.table),
             "unlabelled": self.table["label"].null_count(),
-            "skipped": len(self.problems),
+            "skipped": sum(problem.skipped for problem in self.problems),
             "counts": self.counts().to_dicts(),
             "topics": self.topics.to_dicts(),
             "checks": {name: table.to_dicts() for name, table in vars(self.checks).items()},

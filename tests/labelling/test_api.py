@@ -123,7 +123,7 @@ def _seed(text, name, ideology=None):
         ({"seeds": [_seed("oven", "a"), _seed("https://b.example 12", "b")]}, "class 'b' for 'rows' hold only"),
         ({"seeds": [{"text": "oven", "kind": "a"}]}, "no column 'class'"),
         ({"corpus": []}, "corpus is empty"),
-        ({"corpus": [{"words": "oven"}]}, "Row 1: There is no column"),
+        ({"corpus": [{"words": "oven"}]}, "line 1: There is no column"),
         ({"corpus": [3]}, "Row 1 is of type int"),
         ({"corpus": "absent.csv"}, "absent.csv"),
         ({"corpus": [{"text": "oven", "ideology": ""}]}, "ideology is blank"),

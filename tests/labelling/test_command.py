@@ -58,3 +58,12 @@ def test_bad_input_leaves_no_file(run, write, tmp_path):
 def test_the_command_is_light_to_import():
     code = "import sys, graphkit.cli.labelling; print(*{'polars', 'sklearn', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_the_file_goes_straight_into_training(run, cli, tmp_path):
+    run()
+    status, _, err = cli(
+        "train", tmp_path / "out.csv", "--label", "label", "--model", "linear-svc", "--out", tmp_path / "m"
+    )
+    assert status == 0, err
+    assert "1 row with no label" in err
