@@ -167,6 +167,9 @@ def compare(
     run.progress("Resampling", 1, 1)
     if not next(result for result in results if result.model == BASELINE).worse_than_best:
         note("No model is clearly better than always giving the commonest class.")
+    # Flagging everything beats the baseline's F1 of 0.
+    elif (low := results[0].scores["roc_auc"].low) is not None and low <= 0.5:
+        note(f"{results[0].model} comes first, but may be guessing: its ROC-AUC is not clearly above 0.5.")
     return Evaluation(
         task=examples.task,
         classes=examples.classes,
