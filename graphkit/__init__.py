@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from graphkit.cypher.networks import load_networks
     from graphkit.cypher.server import Server
     from graphkit.detection.results import Detection
+    from graphkit.labelling.api import label
+    from graphkit.learning import evaluate, train
     from graphkit.project import Project
 
 __all__ = [
@@ -24,8 +26,11 @@ __all__ = [
     "__version__",
     "detect",
     "detect_many",
+    "evaluate",
+    "label",
     "load_detector",
     "load_networks",
+    "train",
 ]
 
 # Imported on first use, so that scoring does not wait for the graph libraries, nor querying for the model's.
@@ -35,8 +40,11 @@ _MODULES = {
     "Server": "cypher.server",
     "detect": "api",
     "detect_many": "api",
+    "evaluate": "learning",
+    "label": "labelling.api",
     "load_detector": "api",
     "load_networks": "cypher.networks",
+    "train": "learning",
 }
 
 

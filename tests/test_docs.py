@@ -11,10 +11,16 @@ from training.corpora import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/detect.md", "docs/projects.md", "docs/cypher.md"])
+RUN = "detect projects files review privacy cypher models labelling".split()
+
+
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in RUN)])
 def test_the_examples_run(page, cli, example, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    if page in ("docs/models.md", "docs/labelling.md"):
+        pytest.importorskip("sklearn", reason="the train extra is not installed")
     example.query("RETURN 1")
+    example.write_outputs()
     shutil.copytree(example.folder, tmp_path / "case")
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)

@@ -1,7 +1,7 @@
 import pytest
 from neo4j import GraphDatabase
 
-from graphkit import GraphkitError, Project, detect, load_detector, load_networks
+from graphkit import GraphkitError, Post, Project, detect, load_detector, load_networks
 from graphkit.api import default_detector
 from graphkit.cypher import library
 
@@ -72,6 +72,11 @@ def test_a_bad_file_or_a_query_makes_no_project(tmp_path):
         with pytest.raises(GraphkitError, match="holds no project"):
             project.query(COUNT)
     assert not (tmp_path / "case").exists()
+
+
+def test_a_post_with_a_field_of_the_wrong_type_is_refused(tmp_path):
+    with Project(tmp_path / "case") as project, pytest.raises(GraphkitError, match=r"Post 2 .* `\$.author`"):
+        project.add([Post("a"), Post("b", author="bob")])
 
 
 PARAMETERS = {"post": "posts:5", "term": "kill", "tokens": ["kill", "PRONOUNS"]}

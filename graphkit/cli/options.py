@@ -20,6 +20,13 @@ Sheet = Annotated[str | None, Option(help="The sheet of a workbook. By default t
 DayFirst = Annotated[
     bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.", show_default=False)
 ]
+Models = Annotated[
+    list[Path] | None,
+    Option("--model", metavar="DIR", help="A model from `train`. It adds its task, or takes it over."),
+]
+Pseudonymise = Annotated[
+    bool, Option("--pseudonymise", "--pseudonymize", help="Put keyed hashes for names, ids and links to profiles.")
+]
 Thresholds = Annotated[list[str] | None, Option("--threshold", metavar="TASK=SCORE", help="Flag from this score.")]
 NetworksFrom = Annotated[
     str | None,
@@ -41,7 +48,7 @@ def key_values(pairs: Iterable[str] | None, *, keep_text: Container[str] = ()) -
     return values
 
 
-def chosen_detector(thresholds: list[str] | None, networks_from: str | None) -> Detector:
+def chosen_detector(models: list[Path] | None, thresholds: list[str] | None, networks_from: str | None) -> Detector:
     """The detector that the options ask for."""
     from graphkit.api import load_detector
 
@@ -50,4 +57,4 @@ def chosen_detector(thresholds: list[str] | None, networks_from: str | None) -> 
         from graphkit import Server, load_networks
 
         networks = load_networks(Server.from_environment(networks_from))
-    return load_detector(networks=networks, thresholds=key_values(thresholds))
+    return load_detector(*models or (), networks=networks, thresholds=key_values(thresholds))

@@ -6,11 +6,14 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, time
-from typing import Any
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
 from graphkit.detection.results import Assessment, Detection
 from graphkit.progress import Progress
-from graphkit.readers.files import Problem
+
+if TYPE_CHECKING:
+    from graphkit.readers.files import Problem
 
 _PROBLEMS_SHOWN = 20
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -26,15 +29,17 @@ def note(message: str) -> None:
     print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
 
 
-def print_problems(problems: Sequence[Problem]) -> None:
-    """The first few in full, and the lines of the other skipped rows."""
-    for problem in problems[:_PROBLEMS_SHOWN]:
-        note(str(problem))
-    rest = problems[_PROBLEMS_SHOWN:]
-    if lines := [str(problem.line) for problem in rest if problem.skipped]:
-        note(f"Also skipped lines {', '.join(lines)}")
-    if untimed := len(rest) - len(lines):
-        note(f"No time for {untimed:,} more posts")
+def print_problems(problems: Sequence["Problem"]) -> None:
+    """The first few of each kind in full, and the lines of the other skipped rows."""
+    for kind, what in (("skipped", "were skipped"), ("partial", "went in in part"), ("other", "are not posts")):
+        found = [problem for problem in problems if problem.kind == kind]
+        shown = _PROBLEMS_SHOWN if kind == "skipped" else _PROBLEMS_SHOWN // 4
+        for problem in found[:shown]:
+            note(str(problem))
+        for file, rest in groupby(found[shown:] if kind == "skipped" else (), lambda problem: problem.file):
+            note(f"Also skipped {file}, lines {', '.join(str(problem.line) for problem in rest)}")
+        if len(found) > shown:
+            note(f"{len(found):,} records in all {what}")
 
 
 def _plain(value: object) -> str:
@@ -53,8 +58,11 @@ def _cell(value: object) -> str:
     return "" if value is None else printable(_plain(value))
 
 
-def print_rows(rows: Sequence[Mapping[str, Any]]) -> None:
-    """A table on a terminal, and tab-separated lines in a pipe."""
+def print_rows(rows: Sequence[Mapping[str, Any]], form: str = "table") -> None:
+    """JSON, or else a table on a terminal and tab-separated lines in a pipe."""
+    if form == "json":
+        print(as_json(rows))
+        return
     if not rows:
         note("No rows.")
         return
@@ -77,13 +85,13 @@ def _verdict(found: Assessment) -> str:
     if found.status == "not_assessed":
         return "not assessed: not English"
     state = "FLAGGED" if found.flagged else "reports a threat" if found.reported else "not flagged"
-    return f"{found.score:.3f}  {state} ({found.status})"
+    return printable(f"{found.score:.3f}  {state} ({found.status})" + (f": {found.label}" if found.label else ""))
 
 
 def print_detection(result: Detection) -> None:
     """Each task's verdict, with the reasons for a flag."""
     for task, found in result.tasks.items():
-        print(f"{task:<10} {_verdict(found)}")
+        print(f"{printable(task):<10} {_verdict(found)}")
         if not found.flagged:
             continue
         reasons = {

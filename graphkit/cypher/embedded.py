@@ -19,10 +19,21 @@ from graphkit.graph.schema import PropertyGraph
 from graphkit.progress import Progress, silent
 
 _FORMAT = 1  # Raise it when `loading.py` or the ArcadeDB version changes, so that old copies are rebuilt.
+_LOCK = ".lock"
 _FINISHED = "copy-"
 _UNFINISHED = "partial-"
 # Most queries end before the JVM's optimising compiler has paid for the core that it takes.
 _QUICK_COMPILER = "-XX:TieredStopAtLevel=1"
+
+
+def remove_copies(folder: Path) -> None:
+    """Delete every copy under `folder`, after any that is being built."""
+    if folder.is_dir():
+        with FileLock(folder / _LOCK):
+            for path in folder.glob(f"{_FINISHED}*"):
+                path.rename(folder / f"{_UNFINISHED}{uuid.uuid4().hex}")
+            for path in folder.glob(f"{_UNFINISHED}*"):
+                shutil.rmtree(path)
 
 
 class EmbeddedEngine:
@@ -66,7 +77,7 @@ class EmbeddedEngine:
             self._folder.mkdir(parents=True, exist_ok=True)
             worker = Worker(self._folder, _QUICK_COMPILER)
             try:
-                with FileLock(self._folder / "lock"):
+                with FileLock(self._folder / _LOCK):
                     self._open(worker)
             except BaseException:
                 worker.stop()

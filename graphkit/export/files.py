@@ -13,6 +13,7 @@ from graphkit.export.gexf import write_gexf
 from graphkit.export.openings import OPENINGS
 from graphkit.graph.views import View
 
+UNFINISHED = ".graphkit-*.tmp"
 _WRITERS: Mapping[str, Callable[[View, BinaryIO], None]] = {".gexf": write_gexf}
 
 
@@ -32,13 +33,17 @@ def check_format(path: Path) -> None:
         )
 
 
-def check_destination(path: Path) -> None:
-    """Raise `InputError` unless `path` is free or holds an earlier export. Its folder need not exist yet."""
+def check_destination(path: Path, ours: Callable[[Path], bool] | None = None) -> None:
+    """Raise `InputError` unless `path` is free or holds an earlier export. Its folder need not exist yet.
+
+    `ours` tells an earlier export from another file. By default its opening bytes do.
+    """
     with _explained(path):
         target = _followed(path)
         if target.is_dir():
             raise InputError(f"{path} is a folder. Give the name of a file.")
-        if target.exists() and not _is_export(target):
+        # Reading a pipe or a terminal would wait for ever.
+        if target.exists() and not (target.is_file() and (ours or is_export)(target)):
             raise InputError(
                 f"{path} exists and is not as graphkit wrote it, so it will not be overwritten. "
                 "Move it away or choose another name."
@@ -49,17 +54,17 @@ def check_destination(path: Path) -> None:
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[BinaryIO]:
+def whole_file(path: Path, ours: Callable[[Path], bool] | None = None) -> Iterator[BinaryIO]:
     """A file that appears at `path` when the block ends without an error, and otherwise leaves no trace.
 
     It replaces only an earlier export. Missing folders are made.
     """
-    check_destination(path)
+    check_destination(path, ours)
     with _explained(path):
         target = _followed(path)
         target.parent.mkdir(parents=True, exist_ok=True)
         # Not `tempfile`, whose files only their owner can read.
-        aside = target.with_name(f".graphkit-{secrets.token_hex(8)}.tmp")
+        aside = target.with_name(UNFINISHED.replace("*", secrets.token_hex(8)))
         try:
             with aside.open("xb") as file:
                 if target.exists():
@@ -68,7 +73,7 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(file.fileno())
             # Someone may have saved a file there during a long layout.
-            check_destination(path)
+            check_destination(path, ours)
             aside.replace(target)
         finally:
             aside.unlink(missing_ok=True)
@@ -79,10 +84,7 @@ def _followed(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _is_export(path: Path) -> bool:
-    # Reading a pipe or a terminal would wait for ever.
-    if not path.is_file():
-        return False
+def is_export(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(max(map(len, OPENINGS))).startswith(OPENINGS)
 

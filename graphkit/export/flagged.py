@@ -1,44 +1,27 @@
 """flagged.csv, the queue of posts for a person to review."""
 
-from pathlib import Path
+from datetime import datetime
 
 import polars as pl
 
-from graphkit.export.characters import REPLACEMENT, UNPRINTABLE
-from graphkit.export.files import whole_file
 from graphkit.graph.accounts import account_names
 from graphkit.graph.schema import PropertyGraph
 from graphkit.graph.views import scored_tasks
 
-# Where the list separator is not a comma, a spreadsheet ignores our quotes, and starts a new cell at a
-# semicolon, a tab or a line break. Some also take the full-width signs for the start of a formula.
-_FORMULA = r'((?:^|[;\t\r\n])[\s"]*)([=+\-@＝＋－＠])'
-# A spreadsheet would round a long number, drop leading zeros, or read 3:15 as a time.
-_NUMBER = r"^(\s*[0-9][0-9\s.,:/%eE+-]*)$"
 
-_CELL_UNITS = 32_767  # The most that a cell holds in Excel, in UTF-16 units: 1 or 2 for a character.
-_CUT = " [cut short]"
+def verdict_cell(verdict: str, reviewer: str, time: datetime) -> str:
+    """A verdict that is on record. Its signature tells it from one that someone has just typed."""
+    return f"{verdict} ({reviewer}, {time:%Y-%m-%dT%H:%M:%SZ})"
 
 
-def write_flagged(graph: PropertyGraph, path: Path) -> None:
-    """Write each post that is flagged for any task, the highest flagged score first."""
-    queue = _queue(graph).with_columns(_as_text(pl.col(pl.String)))
-    text = queue.write_csv(
-        # Without the mark, Excel reads the file in the system's own encoding.
-        include_bom=True,
-        line_terminator="\r\n",
-        quote_style="non_numeric",
-        datetime_format="%Y-%m-%dT%H:%M:%SZ",
-        float_precision=4,
-    )
-    with whole_file(path) as file:
-        file.write(text.encode())
-
-
-def _queue(graph: PropertyGraph) -> pl.DataFrame:
+def queue(graph: PropertyGraph) -> pl.DataFrame:
+    """Each post that is flagged for any task or was reviewed, the highest flagged score first."""
     tasks = scored_tasks(graph)
-    flags = [f"{task}_flagged" for task in tasks]
-    posts = graph.nodes["Post"].filter(pl.any_horizontal(False, *flags))
+    flags, verdicts = ([f"{task}_{column}" for task in tasks] for column in ("flagged", "verdict"))
+    posts = graph.nodes["Post"].filter(pl.any_horizontal(*flags, pl.col("note", *verdicts).is_not_null()))
+    for task, column in zip(tasks, verdicts, strict=True):
+        said = posts.select(column, f"{task}_reviewer", f"{task}_reviewed_at").iter_rows()
+        posts = posts.with_columns(pl.Series(column, [one[0] and verdict_cell(*one) for one in said], pl.String))
 
     names = account_names(graph)
     words = graph.nodes["Term"].select("id", label="text")
@@ -61,17 +44,9 @@ def _queue(graph: PropertyGraph) -> pl.DataFrame:
         posts = posts.select(pl.exclude(column)).join(listed, on="id", how="left")
 
     highest = pl.max_horizontal(0.0, *(pl.when(flag).then(task) for task, flag in zip(tasks, flags, strict=True)))
-    scores = [column for pair in zip(tasks, flags, strict=True) for column in pair]
-    return (
-        posts.with_columns(highest=highest)
-        .sort(-pl.col("highest"), "id")
-        .select("id", "author", "created_at", "is_repost", *scores, "evidence", "targets", "text")
+    scores = [
+        column for task in tasks for column in (task, f"{task}_flagged", f"{task}_label") if column in posts.columns
+    ]
+    return posts.sort(-highest, "id").select(
+        "id", "author", "created_at", "is_repost", *scores, "evidence", "targets", "text", *verdicts, "note"
     )
-
-
-def _as_text(cells: pl.Expr) -> pl.Expr:
-    """Cells that a spreadsheet shows as they are, and does not evaluate."""
-    cells = cells.str.replace_all(UNPRINTABLE, REPLACEMENT)
-    cells = cells.str.replace_all(_FORMULA, "${1}'${2}").str.replace(_NUMBER, "'${1}")
-    units = cells.str.len_chars() + cells.str.count_matches("[\U00010000-\U0010ffff]")
-    return pl.when(units > _CELL_UNITS).then(cells.str.head((_CELL_UNITS - len(_CUT)) // 2) + _CUT).otherwise(cells)

@@ -6,12 +6,9 @@ GEXF_OPENING = b"""<?xml version="1.0" encoding="UTF-8"?>
     <creator>graphkit</creator>
 """
 
-# Excel drops needless quotes when it saves, so a queue that holds a reviewer's notes no longer matches.
-FLAGGED_OPENING = '\ufeff"id","author","created_at","is_repost",'.encode()
-
 LABELLED_OPENING = '\ufeff"id","text","ideology","label","similarity","margin"'.encode()
 
 RESULTS_OPENING = b'{\n  "graphkit_evaluation": '
 EVALUATION_OPENING = b"<!DOCTYPE html>\n<!-- graphkit evaluate -->\n"
 
-OPENINGS = (GEXF_OPENING, FLAGGED_OPENING, LABELLED_OPENING, RESULTS_OPENING, EVALUATION_OPENING)
+OPENINGS = (GEXF_OPENING, LABELLED_OPENING, RESULTS_OPENING, EVALUATION_OPENING)

@@ -1,12 +1,13 @@
 """What the detector found, as properties and edges."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
-from graphkit.detection.heads import FACETS, NETWORK_OF
+from graphkit.detection.heads import FACETS, NETWORK_OF, network_of
 from graphkit.graph.people import People
 from graphkit.graph.terms import term_id
 from graphkit.networks.counting import count_network
@@ -17,26 +18,45 @@ _DETAILS: dict[str, dict[str, Any]] = {
     "threat": {"reported": pl.Boolean},
     "extremism": dict.fromkeys(FACETS, pl.String),
 }
+_TAKEN = frozenset("id source_id text created_at is_repost reposts likes model note author evidence targets".split())
+_ENDINGS = ("_flagged", "_status", "_verdict", "_reviewer", "_reviewed_at")
 
 
-def with_scores(posts: pl.DataFrame, assessments: pl.DataFrame) -> pl.DataFrame:
-    """Add each task's columns. A repost takes those of its original, where that is in the project."""
-    for task in sorted({*NETWORK_OF, *assessments["task"].unique()}, key=lambda task: (task != "threat", task)):
-        details = _DETAILS.get(task, {})
-        scores = assessments.filter(pl.col("task") == task).select(
-            pl.col("post").alias("scored_as"),
-            pl.col("score").alias(task),
-            pl.col("flagged").cast(pl.Boolean).alias(f"{task}_flagged"),
-            pl.col("status").alias(f"{task}_status"),
-            *(
-                pl.col("detail").str.json_decode(pl.Struct({name: kind})).struct.field(name).alias(f"{task}_{name}")
-                for name, kind in details.items()
-            ),
-        )
-        if "reported" in details:
-            scores = scores.with_columns(pl.col(f"{task}_reported").fill_null(False))
-        posts = posts.join(scores, on="scored_as", how="left", maintain_order="left")
-    return posts
+def property_name(task: str) -> str:
+    """What a task is called in the graph. A user's may be called after any column."""
+    name = re.sub(r"\W+", "_", task).strip("_")
+    return name if name.isidentifier() and name not in _TAKEN and not name.endswith(_ENDINGS) else f"task_{name}_score"
+
+
+def findings(posts: pl.DataFrame, assessments: pl.DataFrame, reviews: pl.DataFrame) -> pl.DataFrame:
+    """Each task's columns, and the last note, for each post.
+
+    A repost takes the scores of its original, where that is in the project.
+    """
+    columns, last = [], reviews.unique(["post", "task"], keep="last")
+
+    def add(rows: pl.DataFrame, key: str, **values: pl.Expr | str) -> None:
+        found = posts.select(post=key).join(rows, on="post", how="left", maintain_order="left")
+        columns.extend(found.select(**values).get_columns())
+
+    scored = {property_name(task): task for task in (*NETWORK_OF, *assessments["task"].unique())}
+    for name in sorted({*scored, *last["task"].drop_nulls()}, key=lambda name: (name != "threat", name)):
+        rows = assessments.filter(pl.col("task") == scored.get(name, name))
+        kinds = _DETAILS.get(name, {}) | {"label": pl.String}
+        details = pl.col("detail").str.json_decode(pl.Struct(kinds)).struct
+        values = {f"{name}_{detail}": details.field(detail) for detail in kinds}
+        if "reported" in kinds:
+            values[f"{name}_reported"] = pl.when(pl.col("score").is_not_null()).then(
+                details.field("reported").fill_null(False)
+            )
+        if not rows.select(details.field("label")).to_series().count():
+            del values[f"{name}_label"]
+        scores = {name: pl.col("score"), f"{name}_flagged": pl.col("flagged") == 1, f"{name}_status": pl.col("status")}
+        add(rows, "scored_as", **scores, **values)
+        verdict = {f"{name}_verdict": "said", f"{name}_reviewer": "reviewer", f"{name}_reviewed_at": "reviewed_at"}
+        add(last.filter(pl.col("task") == name), "key", **verdict)
+    add(last.filter(pl.col("task").is_null()), "key", note="said")
+    return pl.DataFrame(columns)
 
 
 def _details(posts: pl.DataFrame, assessments: pl.DataFrame) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
@@ -48,7 +68,7 @@ def _details(posts: pl.DataFrame, assessments: pl.DataFrame) -> Iterator[tuple[d
 def evidence_edges(posts: pl.DataFrame, assessments: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
     """From each flagged post to the model's terms, weighted by the heaviest evidence that names the term."""
     rows = [
-        (row["id"], term_id(NETWORK_OF.get(row["task"], row["task"]), term), row["task"], item["weight"])
+        (row["id"], term_id(network_of(row["task"]), term), property_name(row["task"]), item["weight"])
         for row, detail in _details(posts, assessments)
         for item in detail["evidence"]
         for term in item["terms"]
@@ -58,26 +78,26 @@ def evidence_edges(posts: pl.DataFrame, assessments: pl.DataFrame, known: pl.Ser
     return edges.group_by("source", "target", "task", maintain_order=True).max()
 
 
-def target_edges(
-    posts: pl.DataFrame, assessments: pl.DataFrame, people: People, mentions: pl.DataFrame
-) -> pl.DataFrame:
+def target_edges(posts: pl.DataFrame, assessments: pl.DataFrame, people: People) -> pl.DataFrame:
     """From each threat to the accounts that its text aims it at. A repost threatens nobody anew."""
     own = posts.filter(~pl.col("is_repost"))
     rows = [
-        (row["key"], row["platform"], target["kind"], target["text"].removeprefix("@"))
+        (row["key"], target["kind"], target["text"].removeprefix("@"))
         for row, detail in _details(own, assessments.filter(pl.col("task") == "threat"))
         for target in detail["targets"]
     ]
-    schema = {"key": pl.Int64, "platform": pl.String, "kind": pl.String, "name": pl.String}
+    schema = {"key": pl.Int64, "kind": pl.String, "name": pl.String}
     targets = pl.DataFrame(rows, schema=schema, orient="row")
-    authors = people.authors.select("key", "account")
+    authors, mentions = people.authors.select("key", "account"), people.mentions
     you = own.join(targets.filter(pl.col("kind") == "addressee"), on="key", how="semi")
-    objects = people.named(targets.filter(pl.col("kind") == "mention"))
+    # Mastodon lists ann@example.social for the @ann of a text.
+    objects = targets.filter(pl.col("kind") == "mention").join(mentions, on="key", suffix="_listed")
+    written, listed = (pl.col(name).str.to_lowercase() for name in ("name", "name_listed"))
     first_handles = mentions.unique("key", keep="first").select("key", "account")
     candidates = {
         "reply": you.join(authors, left_on="reply_to_key", right_on="key"),
         "address": you.filter(pl.col("text").str.contains(r"^[\s.]*@")).join(first_handles, on="key"),
-        "object": objects.join(mentions, on=["key", "account"], how="semi"),
+        "object": objects.filter((written == listed) | listed.str.starts_with(written + "@")),
     }
     found = (
         pl.concat(rows.select("key", "account", basis=pl.lit(basis)) for basis, rows in candidates.items())

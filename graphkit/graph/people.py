@@ -6,42 +6,46 @@ REALM = pl.col("platform").fill_null("table")
 """Where a name is unique. Tables share one realm, so that January's file and February's agree on their authors."""
 
 
-def _by_handle(handle: str) -> pl.Expr:
-    return pl.concat_str(REALM, pl.lit(":@"), pl.col(handle).str.to_lowercase())
+def _identified(rows: pl.DataFrame) -> pl.DataFrame:
+    """Add the `handle` and the `native` id that a table's `name` and `account_id` stand for."""
+    handle = pl.concat_str(REALM, pl.lit(":@"), pl.col("name").str.to_lowercase())
+    native = (
+        pl.when(pl.col("platform").is_not_null())
+        .then(pl.concat_str("platform", "account_id", separator=":"))
+        # Two tables may each number their authors from 1, so a table's id alone proves nothing.
+        .when(pl.col("name").is_null())
+        .then(pl.concat_str("source", "account_id", separator=":"))
+        .otherwise(pl.concat_str(handle, "account_id", separator=":"))
+    )
+    return rows.with_columns(handle=handle, native=native)
 
 
 class People:
-    """The accounts behind a table of posts. A bare handle stands for the author who last wrote under it."""
+    """The accounts behind posts and mentions. A bare handle stands for the account that last wrote under it."""
 
-    def __init__(self, posts: pl.DataFrame) -> None:
-        native = (
-            pl.when(pl.col("platform").is_not_null())
-            .then(pl.concat_str("platform", "author_id", separator=":"))
-            # Two tables may each number their authors from 1, so a table's id alone proves nothing.
-            .when(pl.col("author_name").is_null())
-            .then(pl.concat_str("source", "author_id", separator=":"))
-            .otherwise(pl.concat_str(_by_handle("author_name"), "author_id", separator=":"))
-        )
+    def __init__(self, posts: pl.DataFrame, mentions: pl.DataFrame) -> None:
         authors = posts.sort("created_at", "key").select(
-            "key", native=native, handle=_by_handle("author_name"), name="author_name"
+            "key", "source", "platform", "profile", name="author_name", account_id="author_id"
         )
-        self._owners = (
-            authors.drop_nulls(["native", "handle"]).unique("handle", keep="last").select("handle", owner="native")
-        )
-        self.authors = (
-            authors.join(self._owners, on="handle", how="left", maintain_order="left")
-            .select("key", "name", account=pl.coalesce("native", "owner", "handle"))
+        seen = [_identified(mentions), _identified(authors)]
+        owners = pl.concat(rows.select("handle", owner="native") for rows in seen).drop_nulls()
+        self.mentions, self.authors = (
+            rows.join(owners.unique("handle", keep="last"), on="handle", how="left", maintain_order="left")
+            .with_columns(account=pl.coalesce("native", "owner", "handle"))
+            .drop("native", "owner", "handle", "source", "platform")
             .drop_nulls("account")
+            for rows in seen
         )
-        """The `account` and `name` for the `key` of each post that has an author, oldest first."""
+        """Each with the `key` of its post, its `account` and its `name`. Authors are oldest first."""
 
-    def named(self, handles: pl.DataFrame) -> pl.DataFrame:
-        """Add the `account` to a table that has a `platform` and a `name`."""
-        rows = handles.with_columns(handle=_by_handle("name"))
-        rows = rows.join(self._owners, on="handle", how="left", maintain_order="left")
-        return rows.with_columns(account=pl.coalesce("owner", "handle")).drop("owner", "handle")
-
-    def nodes(self, mentions: pl.DataFrame) -> pl.DataFrame:
-        """Every account, under the name that it last wrote with or else was last mentioned by."""
-        seen = pl.concat([table.select("account", "name") for table in (mentions, self.authors)])
-        return seen.group_by(id="account").agg(pl.col("name").drop_nulls().last()).sort("id")
+    def nodes(self) -> pl.DataFrame:
+        """Every account, with the name and counts that it last wrote with, or the name it was last mentioned by."""
+        seen = pl.concat([self.mentions.select("account", "name"), self.authors], how="diagonal")
+        latest = seen.select("account", "name", pl.col("profile").struct.unnest()).rename({"posts": "total_posts"})
+        return (
+            latest.group_by("account")
+            .agg(pl.all().last(ignore_nulls=True))
+            .rename({"account": "id"})
+            .with_columns(pl.col("created_at").str.head(19).str.to_datetime("%FT%T", time_unit="us", time_zone="UTC"))
+            .sort("id")
+        )

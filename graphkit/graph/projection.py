@@ -3,14 +3,15 @@
 import polars as pl
 
 from graphkit.detection.heads import TASKS
-from graphkit.graph.findings import evidence_edges, own_network, target_edges, with_scores
+from graphkit.graph.findings import evidence_edges, findings, own_network, target_edges
 from graphkit.graph.people import People
 from graphkit.graph.schema import PropertyGraph
 from graphkit.graph.terms import term_tables
-from graphkit.store.record import Snapshot
+from graphkit.store.snapshot import Snapshot
 from graphkit.text.entities import entities
 
 _LINKS = {"REPLIES_TO": "reply_to", "REPOSTS": "repost_of", "QUOTES": "quote_of"}
+_LISTS = {"handle": "mentions", "hashtag": "hashtags", "url": "urls"}
 _DOMAIN = r"^(?:https?://)?(?:[^/?#@]*@)?(?:www\.)?([^/?#:]+)"
 
 
@@ -27,10 +28,24 @@ def _linked(posts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _entities(posts: pl.DataFrame) -> pl.DataFrame:
-    rows = [(key, *entity) for key, text in posts.select("key", "text").iter_rows() for entity in entities(text)]
-    found = pl.DataFrame(rows, schema={"key": pl.Int64, "kind": pl.String, "name": pl.String}, orient="row")
-    return found.join(posts.select("key", "id", "platform"), on="key", maintain_order="left")
+def _entities(posts: pl.DataFrame) -> list[pl.DataFrame]:
+    """The mentions, hashtags and links: those that a source lists, or else those of the text."""
+    unlisted = posts.filter(pl.any_horizontal(pl.col(*_LISTS.values()).is_null())).select("key", "text")
+    rows = [(key, *entity) for key, text in unlisted.iter_rows() for entity in entities(text)]
+    read = pl.DataFrame(rows, schema={"key": pl.Int64, "kind": pl.String, "name": pl.String}, orient="row")
+    tables = []
+    for kind, column in _LISTS.items():
+        listed = posts.filter(pl.col(column).list.len() > 0).select("key", name=column).explode("name")
+        if kind == "handle":
+            listed = listed.unnest("name").rename({"source_id": "account_id"})
+        elif kind == "hashtag":
+            listed = listed.with_columns(pl.col("name").str.to_lowercase())
+        written = read.filter(kind=kind).join(
+            posts.filter(pl.col(column).is_null()), on="key", how="semi", maintain_order="left"
+        )
+        found = pl.concat([listed, written.drop("kind")], how="diagonal").sort("key", maintain_order=True)
+        tables.append(found.join(posts.select("key", "id", "source", "platform"), on="key", maintain_order="left"))
+    return tables
 
 
 def _edges(rows: pl.DataFrame, source: str, target: str) -> pl.DataFrame:
@@ -40,24 +55,20 @@ def _edges(rows: pl.DataFrame, source: str, target: str) -> pl.DataFrame:
 def project(snapshot: Snapshot) -> PropertyGraph:
     """The graph that docs/cypher.md describes."""
     posts = _linked(snapshot.posts)
-    scored = with_scores(posts, snapshot.assessments)
-    found = _entities(posts)
-    handles, tags, urls = (found.filter(pl.col("kind") == kind) for kind in ("handle", "hashtag", "url"))
-    people = People(posts)
-    mentions = people.named(handles)
+    scored = posts.select(
+        "id",
+        pl.coalesce("native_id", "source_id").alias("source_id"),
+        "text",
+        pl.col("created_at").cast(pl.Datetime("us", "UTC")),
+        *("is_repost", "reposts", "likes", "model"),
+    ).hstack(findings(posts, snapshot.assessments, snapshot.reviews))
+    handles, tags, urls = _entities(posts)
+    people = People(posts, handles)
     counted = [own_network(scored, task) for task in TASKS]
     term_nodes, co_occurs, synonyms = term_tables([*snapshot.networks.values(), *counted])
     nodes = {
-        "Account": people.nodes(mentions),
-        "Post": scored.select(
-            "id",
-            "source_id",
-            "text",
-            pl.col("created_at").cast(pl.Datetime("us", "UTC")),
-            "is_repost",
-            pl.exclude(posts.columns),
-            "model",
-        ),
+        "Account": people.nodes(),
+        "Post": scored,
         "Hashtag": tags.select(id="name", name="name").unique(maintain_order=True),
         "Url": urls.select(id="name", url="name", domain=pl.col("name").str.to_lowercase().str.extract(_DOMAIN)).unique(
             maintain_order=True
@@ -70,11 +81,11 @@ def project(snapshot: Snapshot) -> PropertyGraph:
             relation: _edges(posts.filter(pl.col("key") != pl.col(f"{link}_key")), "id", f"{link}_id")
             for relation, link in _LINKS.items()
         },
-        "MENTIONS": _edges(mentions, "id", "account"),
+        "MENTIONS": _edges(people.mentions, "id", "account"),
         "TAGGED": _edges(tags, "id", "name"),
         "LINKS_TO": _edges(urls, "id", "name"),
         "EVIDENCE": evidence_edges(posts, snapshot.assessments, term_nodes["id"]),
-        "TARGETS": target_edges(posts, snapshot.assessments, people, mentions),
+        "TARGETS": target_edges(posts, snapshot.assessments, people),
         "CO_OCCURS": co_occurs,
         "SYNONYM_OF": synonyms,
     }

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from graphkit.detection.heads import TASKS
 from graphkit.errors import InputError
 from graphkit.graph.accounts import account_nodes, account_ties
 from graphkit.graph.backbone import prune
@@ -11,9 +12,6 @@ from graphkit.graph.schema import PropertyGraph
 
 DEFAULT_MAX_NODES = 150  # In trial drawings, about the most whose labels can all be read on one screen.
 
-_TASKS = ("threat", "extremism", "rumour")
-# A rumour has no term network, and counts for nothing against the account that posts it.
-_HARMS = ("threat", "extremism")
 _LEAST_WEIGHT = 0.001  # Gephi drops an edge of weight 0. This is too little to move a layout.
 
 
@@ -36,7 +34,7 @@ class View:
 
 def scored_tasks(graph: PropertyGraph) -> list[str]:
     """The tasks for which the project's posts have scores."""
-    return [task for task in _TASKS if f"{task}_flagged" in graph.nodes["Post"].columns]
+    return [name.removesuffix("_flagged") for name in graph.nodes["Post"].columns if name.endswith("_flagged")]
 
 
 def view_names(graph: PropertyGraph) -> list[str]:
@@ -56,7 +54,8 @@ def view(graph: PropertyGraph, name: str, *, max_nodes: int | None = None) -> Vi
 
 
 def _harms(graph: PropertyGraph) -> list[str]:
-    return [task for task in scored_tasks(graph) if task in _HARMS]
+    """The tasks that have a term network. No other counts against an account."""
+    return [task for task in scored_tasks(graph) if task in TASKS]
 
 
 def _terms(graph: PropertyGraph, network: str, limit: int) -> View:

@@ -6,108 +6,152 @@ posts are filed under the file's name, or under `name-2` where other posts hold 
 
 import hashlib
 import html
+import json
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime, timedelta
-from itertools import count
+from itertools import count, islice
+from typing import Any, NamedTuple
 
-from graphkit.post import Post
+import msgspec
+
+from graphkit.post import Account, Post
+from graphkit.store.rows import Extra, microseconds
 from graphkit.text.tokens import URL
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_NOT_WORDING = re.compile(rf"{URL}|\W")
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_FIELDS = "text, created_at, author_id, author_name, reply_to, repost_of, quote_of"
-_SAME_ID = "p.source = coalesce(s.platform, :source) AND p.source_id = s.source_id"
+_NOT_WORDING = re.compile(rf"{URL}|\W+")
+_BATCH = 1000
+_NOBODY, _NO_EXTRA = Account(), Extra()
+
+_GAPS = ("created_at", "author_id", "author_name", "reply_to", "repost_of", "quote_of")
+_FIELDS = f"source_id, fingerprint, text, native_id, platform, {', '.join(_GAPS)}, extra"
+# A text that was cut short says so near its end, and may still be the longer for its "RT @name:".
+_FULLNESS = "(length({0}) - 1000 * (instr(substr({0}, -30), '…') > 0))"
+_FULLER = f"(platform IS NOT NULL AND {_FULLNESS.format('excluded.text')} > {_FULLNESS.format('text')})"
+_EXTRA = f"""CASE
+    WHEN extra IS excluded.extra OR extra IS NULL THEN excluded.extra
+    WHEN {_FULLER}
+        THEN json_patch(json_remove(extra, '$.mentions', '$.hashtags', '$.urls'), coalesce(excluded.extra, '{{}}'))
+    ELSE json_patch(extra, json_patch(coalesce(excluded.extra, '{{}}'), extra)) END"""
+# Another copy of a known post fills its gaps, and its fuller text is taken.
+_COMPLETE = f"""
+    ON CONFLICT DO UPDATE
+    SET text = iif({_FULLER}, excluded.text, text), model = iif({_FULLER}, NULL, model), extra = {_EXTRA},
+        redacted = excluded.redacted, {", ".join(f"{gap} = coalesce({gap}, excluded.{gap})" for gap in _GAPS)}
+    WHERE NOT redacted AND ({_FULLER} OR extra IS NOT {_EXTRA}
+        OR {" OR ".join(f"({gap} IS NULL AND excluded.{gap} IS NOT NULL)" for gap in _GAPS)})"""
+# sqlite3 takes several times as long to bind None as an empty string.
+_STAGE = f"""INSERT INTO staged (source, {_FIELDS}) VALUES (?, ?, ?, ?{", nullif(?, '')" * 9}) {_COMPLETE}"""
 
 
-def storable(text: str | None) -> str | None:
+class Staged(NamedTuple):
+    """A file whose posts wait in the temporary table `staged`."""
+
+    name: str
+    read: int
+    digest: str
+    keys: tuple[int, int]
+    """Its rows come after the first of these, up to the second."""
+
+
+def _mended(post: Post) -> Post:
     """Half of a surrogate pair has no UTF-8 form. Its replacement is one character too, so spans hold."""
-    return text if text is None or text.isascii() else _SURROGATE.sub("\ufffd", text)
+    text = json.dumps(msgspec.to_builtins(post), ensure_ascii=False)
+    return msgspec.json.decode(_SURROGATE.sub("\ufffd", text), type=Post)
 
 
-def _fingerprint(post: Post, microseconds: int | None) -> bytes:
-    if post.platform:
-        # Exports of one tweet differ in escapes, links and where they cut it, but open alike.
-        mark = _NOT_WORDING.sub("", html.unescape(post.text[:400]))[:24]
-    else:
-        # To the minute, because a spreadsheet drops the seconds when it saves.
-        minute = microseconds and microseconds // 60_000_000
-        mark = f"{post.author and (post.author.name or post.author.source_id)} {minute} {' '.join(post.text.split())}"
-    return hashlib.blake2b(mark.encode(errors="replace"), digest_size=8).digest()
+def _opening(post: Post) -> str:
+    """Exports of one tweet differ in escapes, links and where they cut it, but open alike."""
+    if post.repost_of or post.text.startswith("RT @"):
+        return ""
+    return _NOT_WORDING.sub("", html.unescape(post.text[:400]))[:24]
 
 
-def stage(connection: sqlite3.Connection, posts: Iterable[Post]) -> tuple[int, str]:
-    """Copy the posts to a temporary table, the fullest copy of each. Returns their number and a digest of them."""
-    digest = hashlib.sha256()
+def _rows(posts: Iterable[Post], file: str, first: int) -> Iterator[tuple[Any, ...]]:
+    for position, post in enumerate(posts, first):
+        author, time = post.author or _NOBODY, microseconds(post.created_at) if post.created_at else None
+        if post.platform:
+            mark = _opening(post)
+        else:
+            # To the minute, because a spreadsheet drops the seconds when it saves.
+            mark = f"{author.name or author.source_id} {time and time // 60_000_000} {' '.join(post.text.split())}"
+        extra = Extra(post.mentions, post.hashtags, post.urls, post.reposts, post.likes, author.profile)
+        source_id = post.source_id or str(position)
+        yield (
+            post.platform or file,
+            post.id_prefix + source_id,
+            int.from_bytes(hashlib.blake2s(mark.encode()).digest()[:8], signed=True),
+            post.text,
+            post.id_prefix and source_id,
+            post.platform or "",
+            "" if time is None else time,
+            author.source_id or "",
+            author.name or "",
+            post.reply_to or "",
+            post.repost_of or "",
+            post.quote_of or "",
+            "" if extra == _NO_EXTRA else msgspec.json.encode(extra).decode(),
+        )
+        if post.carried:
+            yield from _rows((inner for inner in post.carried if inner.source_id), file, 0)
 
-    def rows() -> Iterator[tuple[object, ...]]:
-        for position, post in enumerate(posts, 1):
-            time = post.created_at and post.created_at.replace(tzinfo=post.created_at.tzinfo or UTC)
-            microseconds = None if time is None else (time - _EPOCH) // timedelta(microseconds=1)
-            source_id, mark = storable(post.source_id) or str(position), _fingerprint(post, microseconds)
-            digest.update(source_id.encode() + mark)
-            author = (post.author.source_id, post.author.name) if post.author else (None, None)
-            yield (
-                post.platform,
-                source_id,
-                mark,
-                storable(post.text),
-                microseconds,
-                *map(storable, (*author, post.reply_to, post.repost_of, post.quote_of)),
-            )
 
+def last_key(connection: sqlite3.Connection, table: str) -> int:
+    return int(connection.execute(f"SELECT coalesce(max(key), 0) FROM {table}").fetchone()[0])
+
+
+def stage(connection: sqlite3.Connection, files: Iterable[tuple[str, Iterable[Post]]]) -> list[Staged]:
+    """Copy each file's posts to `staged`, with the copies of a post as one row."""
     connection.execute("DROP TABLE IF EXISTS temp.staged")
-    connection.execute(f"CREATE TEMP TABLE staged (platform, source_id, fingerprint, {_FIELDS})")
-    cursor = connection.executemany("INSERT INTO staged VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows())
-    connection.execute("CREATE INDEX temp.staged_ids ON staged (source_id, fingerprint, platform)")
     connection.execute(
-        """DELETE FROM staged WHERE rowid NOT IN (SELECT fullest FROM (
-               SELECT rowid AS fullest, max(length(text)) FROM staged GROUP BY source_id, fingerprint, platform))"""
+        f"""CREATE TEMP TABLE staged (key INTEGER PRIMARY KEY, source, {_FIELDS}, redacted DEFAULT 0, model,
+                                      UNIQUE (source, source_id, fingerprint))"""
     )
-    return cursor.rowcount, digest.hexdigest()
+    staged = []
+    for number, (name, posts) in enumerate(files):
+        digest, read, before, waiting = hashlib.sha256(), 0, last_key(connection, "staged"), iter(posts)
+        while batch := list(islice(waiting, _BATCH)):
+            try:
+                connection.executemany(_STAGE, rows := list(_rows(batch, f"#{number}", read + 1)))
+            except UnicodeEncodeError:
+                connection.executemany(_STAGE, rows := list(_rows(map(_mended, batch), f"#{number}", read + 1)))
+            digest.update(msgspec.json.encode([row[1:3] for row in rows]))
+            read += len(batch)
+        staged.append(Staged(name, read, digest.hexdigest(), (before, last_key(connection, "staged"))))
+    return staged
 
 
-def free_source(connection: sqlite3.Connection, name: str) -> str:
-    """The first of `name`, `name-2`, ... under which no staged id belongs to a different post."""
-    staged = "SELECT 1 FROM staged s WHERE s.source_id = p.source_id AND s.platform IS NULL"
+def free_source(connection: sqlite3.Connection, file: Staged, name: str) -> str:
+    """The first of `name`, `name-2`, ... under which none of the file's ids belongs to a different post."""
+    own = "(SELECT source FROM staged WHERE key > ?2 AND key <= ?3 AND platform IS NULL LIMIT 1)"
+    staged = f"SELECT 1 FROM staged s WHERE s.source = {own} AND s.source_id = p.source_id"
     clash = f"""
-        SELECT 1 FROM posts p
-        WHERE p.source = :source AND EXISTS ({staged}) AND NOT EXISTS ({staged} AND s.fingerprint = p.fingerprint)"""
+        SELECT 1 FROM posts p WHERE p.source = ?1 AND {own} IS NOT NULL AND (p.platform IS NOT NULL
+            OR EXISTS ({staged}) AND NOT EXISTS ({staged} AND s.fingerprint = p.fingerprint))"""
     names = (f"{name}-{number}" if number > 1 else name for number in count(1))
-    return next(source for source in names if not connection.execute(clash, {"source": source}).fetchone())
+    return next(source for source in names if not connection.execute(clash, [source, *file.keys]).fetchone())
 
 
-def merge(connection: sqlite3.Connection, source: str) -> int:
-    """Add the staged posts that are new, complete those that are known, and return how many were new.
-
-    A second post that claims a taken id is kept, as `id~2`.
-    """
-    added = connection.execute(
-        f"""
-        INSERT INTO posts (id, source, source_id, fingerprint, platform, {_FIELDS})
-        SELECT source || ':' || replace(source_id, '~', '~~') || iif(claim > 1, '~' || claim, ''),
-               source, source_id, fingerprint, platform, {_FIELDS}
-        FROM (
-            SELECT s.*, s.rowid AS place, coalesce(s.platform, :source) AS source,
-                   row_number() OVER (PARTITION BY s.platform, s.source_id ORDER BY s.rowid)
-                       + (SELECT count(*) FROM posts p WHERE {_SAME_ID}) AS claim
-            FROM staged s
-            WHERE NOT EXISTS (SELECT 1 FROM posts p WHERE {_SAME_ID} AND p.fingerprint = s.fingerprint)
-        ) ORDER BY place""",
-        {"source": source},
-    ).rowcount
-    gaps = _FIELDS.split(", ")[1:]
-    fuller = "(s.platform IS NOT NULL AND length(s.text) > length(p.text))"
+def merge(connection: sqlite3.Connection, file: Staged, source: str) -> int:
+    """Add the file's posts that are new, complete those that are known, and return how many were new."""
+    before = last_key(connection, "posts")
     connection.execute(
-        f"""
-        UPDATE posts AS p
-        SET text = iif({fuller}, s.text, p.text), model = iif({fuller}, NULL, p.model),
-            {", ".join(f"{field} = coalesce(p.{field}, s.{field})" for field in gaps)}
-        FROM staged s
-        WHERE {_SAME_ID} AND p.fingerprint = s.fingerprint
-          AND ({fuller} OR {" OR ".join(f"(p.{field} IS NULL AND s.{field} IS NOT NULL)" for field in gaps)})""",
-        {"source": source},
+        f"""INSERT INTO posts (source, {_FIELDS}, redacted)
+            SELECT coalesce(platform, ?), {_FIELDS}, redacted FROM staged WHERE key > ? AND key <= ? {_COMPLETE}""",
+        [source, *file.keys],
     )
-    return added
+    # A second post that claims a taken id is kept, as `id~2`.
+    same_id = "FROM posts WHERE source = {} AND source_id = {}"
+    rivals = connection.execute(
+        f"""SELECT key, source, source_id FROM posts p
+            WHERE key > ? AND EXISTS (SELECT 1 {same_id.format("p.source", "p.source_id")} AND key < p.key)""",
+        [before],
+    )
+    claims: dict[tuple[str, str], int] = {}
+    for key, *taken in rivals.fetchall():
+        if (wanted := tuple(taken)) not in claims:
+            claims[wanted] = connection.execute(f"SELECT max(claim) {same_id.format('?', '?')}", wanted).fetchone()[0]
+        claims[wanted] += 1
+        connection.execute("UPDATE posts SET claim = ? WHERE key = ?", [claims[wanted], key])
+    return last_key(connection, "posts") - before

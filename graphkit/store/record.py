@@ -3,60 +3,57 @@
 import json
 import secrets
 import sqlite3
+import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.resources import files
-from itertools import chain
 from pathlib import Path
-
-import polars as pl
+from typing import NamedTuple
 
 from graphkit.detection.results import Detection
 from graphkit.errors import ProjectError
 from graphkit.networks.network import Network
 from graphkit.post import Post
 from graphkit.store import identity
+from graphkit.store.erasure import Erased, Eraser
+from graphkit.store.pseudonyms import Pseudonyms
+from graphkit.store.rows import CHUNK
 
 FILE = "record.sqlite"
-FORMAT = 1
+FORMAT = 2
+WAIT = 30.0  # Seconds that a writer waits for another.
 _APPLICATION = 0x676B6974  # "gkit", in SQLite's header.
-_WAIT = 30.0  # Seconds that a writer waits for another.
-_CHUNK = 20_000
-
-_POSTS = {"key": pl.Int64, "created_at": pl.Int64} | dict.fromkeys(
-    "id source source_id platform text author_id author_name reply_to repost_of quote_of model".split(),
-    pl.String,
-)
-_ASSESSMENTS = {"post": pl.Int64, "task": pl.String, "score": pl.Float64, "flagged": pl.Int8}
-_ASSESSMENTS |= {"status": pl.String, "detail": pl.String}
+_UNSCORED = "(model IS NULL OR model != ?1)"
+_CACHE_KB = 100_000  # Holds the index of a million posts, which is written in no order.
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    """The whole record at one moment. The tables' columns are those of schema.sql."""
+class Stored(NamedTuple):
+    """The counts of one import."""
 
-    project: str
-    posts: pl.DataFrame
-    assessments: pl.DataFrame
-    networks: dict[str, Network]
+    read: int
+    new: int
+    """With the posts that came inside others."""
+    erased: int
+    """Left out, because their authors were erased."""
 
 
 class Record:
     """Every write is one transaction, so a failure leaves what was stored before it."""
 
-    def __init__(self, folder: Path, *, create: bool) -> None:
+    def __init__(self, folder: Path, *, create: bool, pseudonymous: bool = False) -> None:
+        """`pseudonymous` makes a new record one that never holds a name, and refuses an old one that does."""
         self._path = folder / FILE
         if not create and not self._path.is_file():
             raise ProjectError(f"{folder} holds no project. Make one with: graphkit analyze FILE --out {folder}")
         with self._explained():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self._path.exists():
+                _make_private(folder)
                 self._path.touch(mode=0o600)
-            self._connection = sqlite3.connect(self._path, timeout=_WAIT, isolation_level=None)
+            self._connection = sqlite3.connect(self._path, timeout=WAIT, isolation_level=None)
             try:
-                self._prepare()
+                self._prepare(pseudonymous)
             except BaseException:
                 self.close()
                 raise
@@ -68,20 +65,31 @@ class Record:
         row = self._connection.execute(query, parameters).fetchone()
         return row and row[0]
 
-    def _prepare(self) -> None:
+    def _prepare(self, pseudonymous: bool) -> None:
+        # What is deleted is overwritten, so that no free page keeps an erased post.
+        for pragma in ("secure_delete = ON", f"cache_size = -{_CACHE_KB}", f"temp.cache_size = -{_CACHE_KB}"):
+            self._connection.execute(f"PRAGMA {pragma}")
         if not self._value("SELECT count(*) FROM sqlite_schema"):
-            with self._transaction("IMMEDIATE") as connection:
+            with self.transaction("IMMEDIATE") as connection:
                 # Another process may have got there first.
                 if not self._value("SELECT count(*) FROM sqlite_schema"):
                     for statement in files(__package__).joinpath("schema.sql").read_text().split(";\n"):
                         connection.execute(statement)
-                    connection.execute("INSERT INTO project VALUES (?, 'new')", [secrets.token_hex(16)])
+                    project = (secrets.token_hex(16), secrets.token_bytes(32), pseudonymous)
+                    connection.execute("INSERT INTO project VALUES (?, 'new', ?, ?)", project)
                     connection.execute(f"PRAGMA application_id = {_APPLICATION}")
                     connection.execute(f"PRAGMA user_version = {FORMAT}")
         if self._value("PRAGMA application_id") != _APPLICATION:
             raise ProjectError(f"{self._path} is not a graphkit record. Choose another folder.")
         if (found := self._value("PRAGMA user_version")) != FORMAT:
-            raise ProjectError(f"{self._path} has format {found}, and this graphkit reads {FORMAT}. Upgrade graphkit.")
+            raise ProjectError(
+                f"{self._path} has format {found}, and this graphkit reads {FORMAT}. Use the graphkit that wrote it."
+            )
+        self.secret, self.pseudonymous = self._connection.execute("SELECT secret, pseudonymous FROM project").fetchone()
+        if pseudonymous and not self.pseudonymous:
+            raise ProjectError(
+                f"{self._path} holds real names already. Analyze into a new folder, or export with --pseudonymise."
+            )
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -90,6 +98,7 @@ class Record:
         except (sqlite3.Error, OSError) as error:
             remedy = {
                 "SQLITE_BUSY": "Another program is writing to it. Try again when that ends.",
+                "SQLITE_FULL": "Make room on its disk and on that of the temporary folder, then run this again.",
                 "SQLITE_NOTADB": "It is not a graphkit record. Choose another folder.",
                 "SQLITE_CORRUPT": "Restore it from a copy, or analyze the files again into a new folder.",
             }.get(
@@ -99,18 +108,22 @@ class Record:
             raise ProjectError(f"Cannot use {self._path}: {getattr(error, 'strerror', error)}. {remedy}") from error
 
     @contextmanager
-    def _transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
+    def transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
         with self._explained(), self._connection:
             self._connection.execute(f"BEGIN {kind}")
             yield self._connection
 
     @contextmanager
-    def _writing(self) -> Iterator[sqlite3.Connection]:
-        with self._transaction("IMMEDIATE") as connection:
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """A transaction that gives the record a new revision if it changes anything."""
+        with self.transaction("IMMEDIATE") as connection:
             before = connection.total_changes
             yield connection
-            if connection.total_changes != before:
-                connection.execute("UPDATE project SET revision = ?", [secrets.token_hex(8)])
+            self._revise_since(before)
+
+    def _revise_since(self, changes: int) -> None:
+        if self._connection.total_changes != changes:
+            self._connection.execute("UPDATE project SET revision = ?", [secrets.token_hex(8)])
 
     @property
     def project(self) -> str:
@@ -124,42 +137,76 @@ class Record:
         with self._explained():
             return str(self._value("SELECT revision FROM project"))
 
-    def add(self, posts: Iterable[Post], name: str, model: str) -> tuple[int, int]:
-        """Store all of the posts or none. Returns how many were read and how many were new."""
-        with self._transaction() as connection:
-            read, digest = identity.stage(connection, posts)
-        with self._writing() as connection:
-            known = self._value("SELECT source FROM imports WHERE digest = ?", digest)
-            source = str(known or identity.free_source(connection, name))
-            connection.execute(
-                "INSERT OR IGNORE INTO imports VALUES (?, ?, ?, ?, ?, ?)",
-                (digest, name, source, read, model, datetime.now(UTC).isoformat()),
-            )
-            added = identity.merge(connection, source)
+    def add(self, sources: Iterable[tuple[str, Iterable[Post]]], model: str) -> Stored:
+        """Store the posts of all the files, each given with its name, or none."""
+        with self.transaction() as connection:
+            staged = identity.stage(connection, sources)
+            if self.pseudonymous:
+                pseudonyms = Pseudonyms(self.secret)
+                pseudonyms.apply(connection, "staged")
+                staged = [file._replace(name=pseudonyms.of("file", file.name)) for file in staged]
+        with self.transaction("IMMEDIATE") as connection:
+            eraser = Eraser(connection, self.secret, pseudonymous=self.pseudonymous)
+            erased, new, before = eraser.scrub_staged(), 0, connection.total_changes
+            for file in staged:
+                name = eraser.source(file.name)
+                known = self._value("SELECT source FROM imports WHERE digest = ?", file.digest)
+                source = str(known or identity.free_source(connection, file, name))
+                connection.execute(
+                    "INSERT OR IGNORE INTO imports VALUES (?, ?, ?, ?, ?, ?)",
+                    (file.digest, name, source, file.read, model, datetime.now(UTC).isoformat()),
+                )
+                new += identity.merge(connection, file, source)
+            self._revise_since(before)
             connection.execute("DROP TABLE temp.staged")
-        return read, added
+        return Stored(sum(file.read for file in staged), new, erased)
+
+    def erase(self, account: str) -> Erased:
+        """Remove an account and remember it. The posts that were redacted are left unscored."""
+        with self.writing() as connection:
+            eraser = Eraser(connection, self.secret, pseudonymous=self.pseudonymous)
+            eraser.mark(account)
+            erased = eraser.scrub_record()
+        # A page that was rearranged can keep a piece of an index's old entry in its unused part.
+        with self._explained():
+            self._connection.execute("VACUUM")
+        return erased
+
+    def tasks(self) -> list[str]:
+        """The tasks of the last scored post, and those that were reviewed."""
+        last = "SELECT task FROM assessments WHERE post = (SELECT max(post) FROM assessments)"
+        with self._explained():
+            rows = self._connection.execute(f"{last} UNION SELECT task FROM reviews WHERE task IS NOT NULL")
+            return [task for (task,) in rows]
+
+    def knows_queue(self, digest: str) -> bool:
+        with self._explained():
+            return bool(self._value("SELECT 1 FROM queues WHERE digest = ?", digest))
+
+    def note_queue(self, digest: str) -> None:
+        """Note that a review queue's file may be written over."""
+        with self.transaction("IMMEDIATE") as connection:
+            connection.execute("INSERT OR IGNORE INTO queues VALUES (?)", [digest])
 
     def keep_networks(self, networks: Mapping[str, Network]) -> None:
         """Store the networks of the model in use, in place of any others."""
-        with self._writing() as connection:
+        with self.writing() as connection:
             stored = dict(connection.execute("SELECT name, digest FROM networks"))
             if stored != {name: network.digest for name, network in networks.items()}:
                 connection.execute("DELETE FROM networks")
                 rows = [(name, network.digest, network.to_bytes()) for name, network in networks.items()]
                 connection.executemany("INSERT INTO networks VALUES (?, ?, ?)", rows)
 
-    def count_unscored(self, model: str) -> int:
+    def count_unscored(self, model: str | None) -> int:
         with self._explained():
-            return int(
-                self._connection.execute("SELECT count(*) FROM posts WHERE model IS NOT ?", [model]).fetchone()[0]
-            )
+            return int(self._connection.execute(f"SELECT count(*) FROM posts WHERE {_UNSCORED}", [model]).fetchone()[0])
 
-    def unscored(self, model: str) -> Iterator[tuple[int, str]]:
-        """The key and text of each post that this model has not scored. It holds no lock between chunks."""
-        query = "SELECT key, text FROM posts WHERE key > ? AND model IS NOT ? ORDER BY key LIMIT ?"
+    def unscored(self, model: str | None) -> Iterator[tuple[int, str]]:
+        """The key and text of each post that this model, or else any, has not scored. No lock is held meanwhile."""
+        query = f"SELECT key, text FROM posts WHERE {_UNSCORED} AND key > ?2 ORDER BY key LIMIT {CHUNK}"
         last = 0
         with self._explained():
-            while rows := self._connection.execute(query, (last, model, _CHUNK)).fetchall():
+            while rows := self._connection.execute(query, (model, last)).fetchall():
                 yield from rows
                 last = rows[-1][0]
 
@@ -171,29 +218,20 @@ class Record:
                 one.score,
                 one.flagged,
                 one.status,
-                json.dumps(one.to_dict()) if one.flagged or one.reported else None,
+                json.dumps(one.to_dict()) if one.flagged or one.reported or one.label else None,
             )
             for key, result in scored
             for task, one in result.tasks.items()
         ]
-        with self._writing() as connection:
+        with self.writing() as connection:
             connection.executemany("DELETE FROM assessments WHERE post = ?", [(key,) for key, _ in scored])
             connection.executemany("INSERT INTO assessments VALUES (?, ?, ?, ?, ?, ?)", rows)
             connection.executemany("UPDATE posts SET model = ? WHERE key = ?", [(r.model, key) for key, r in scored])
 
-    def _table(self, name: str, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
-        cursor = self._connection.execute(f"SELECT {', '.join(schema)} FROM {name}")
-        chunks = iter(lambda: cursor.fetchmany(_CHUNK), [])
-        return pl.concat(
-            [pl.DataFrame(rows, schema=schema, orient="row") for rows in chain([[]], chunks)], rechunk=True
-        )
 
-    def snapshot(self) -> Snapshot:
-        with self._transaction() as connection:
-            networks = connection.execute("SELECT name, data FROM networks ORDER BY name")
-            return Snapshot(
-                self.project,
-                self._table("posts", _POSTS),
-                self._table("assessments", _ASSESSMENTS),
-                {name: Network.from_bytes(data) for name, data in networks},
-            )
+def _make_private(folder: Path) -> None:
+    # The sticky bit marks a folder that is everyone's, such as /tmp.
+    if folder.stat().st_mode & stat.S_ISVTX:
+        raise ProjectError(f"{folder} is shared by all users, and a project is private. Give a new folder inside it.")
+    if folder.stat().st_mode & 0o077:
+        folder.chmod(0o700)

@@ -43,7 +43,7 @@ def test_analyze_query_and_export(cli, tmp_path):
     case = tmp_path / "case"
     status, out, err = cli("analyze", EXAMPLE, "--out", case)
     assert (status, "30 posts read, 30 new" in out, "Scoring" in err) == (0, True, True)
-    outputs = {path.name: path.read_bytes() for path in case.iterdir() if path.suffix != ".sqlite"}
+    outputs = {path.name: path.read_bytes() for path in case.iterdir() if path.suffix not in (".sqlite", "")}
     assert sorted(outputs) == ["accounts.gexf", "extremism.gexf", "flagged.csv", "threat.gexf"]
     assert b'label="kill"' in outputs["threat.gexf"]
 

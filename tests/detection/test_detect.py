@@ -108,7 +108,6 @@ def test_a_bad_post_comes_after_the_results_before_it():
         (lambda: detect(b"bytes"), "not bytes"),
         (lambda: detect({"words": "hello"}), "no column for the text"),
         (lambda: detect({"text": 3}), "not text"),
-        (lambda: Post("a", author="bob"), "author must be Account"),
         (lambda: detect("a" * 200_001), "over the limit"),
         (lambda: detect_many("one post"), "Call detect"),
         (lambda: load_detector(thresholds={"spam": 0.5}), "threat or extremism"),

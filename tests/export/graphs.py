@@ -26,9 +26,11 @@ def make_graph(posts=(), *, names=None, networks=(), tasks=("threat", "extremism
         "text": pl.String,
         "created_at": pl.Datetime("us", "UTC"),
         "is_repost": pl.Boolean,
+        "note": pl.String,
     }
     for task in tasks:
         schema |= {task: pl.Float64, f"{task}_flagged": pl.Boolean}
+        schema |= {f"{task}_verdict": pl.String, f"{task}_reviewer": pl.String, f"{task}_reviewed_at": pl.Datetime}
     terms, pairs, synonyms = term_tables(networks)
     nodes = {
         "Account": pl.DataFrame(list(names.items()), {"id": pl.String, "name": pl.String}, orient="row"),

@@ -5,7 +5,6 @@ import pytest
 
 from graphkit.errors import GraphkitError, InputError
 from graphkit.export.files import check_destination, export_view, whole_file
-from graphkit.export.flagged import write_flagged
 from graphkit.graph.views import view
 from tests.export.graphs import THRNET, make_graph
 
@@ -41,16 +40,6 @@ def test_folders_are_made_by_the_export_and_not_by_the_check(shown, tmp_path):
 def test_an_earlier_export_is_replaced(shown, earlier):
     export_view(shown, earlier)
     assert b"kill" in earlier.read_bytes()
-
-
-def test_an_earlier_queue_is_replaced_unless_a_spreadsheet_saved_it(tmp_path):
-    path = tmp_path / "flagged.csv"
-    write_flagged(make_graph(tasks=[]), path)
-    write_flagged(make_graph(), path)
-    assert b"threat" in path.read_bytes()
-    path.write_bytes(path.read_bytes().replace(b'"', b""))
-    with pytest.raises(InputError, match="will not be overwritten"):
-        write_flagged(make_graph(), path)
 
 
 def test_a_file_that_another_program_wrote_is_kept(shown, earlier):

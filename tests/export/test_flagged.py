@@ -4,14 +4,15 @@ from datetime import UTC, datetime
 
 import pytest
 
-from graphkit.export.flagged import write_flagged
+from graphkit.export import flagged as export
+from graphkit.export.spreadsheet import csv_bytes, unguarded
 from tests.export.graphs import THRNET, busy_graph, make_graph, post, shuffled
 
 
 @pytest.fixture
 def queue(tmp_path):
     def read(graph):
-        write_flagged(graph, tmp_path / "flagged.csv")
+        (tmp_path / "flagged.csv").write_bytes(csv_bytes(export.queue(graph)))
         with (tmp_path / "flagged.csv").open(encoding="utf-8-sig", newline="") as file:
             return list(csv.DictReader(file))
 
@@ -53,6 +54,9 @@ def test_a_row_holds_what_a_reviewer_needs(queue):
             "evidence": "stab, kill",
             "targets": "vic, x:9",
             "text": 'kill, "you"\n🔪',
+            "threat_verdict": "",
+            "extremism_verdict": "",
+            "note": "",
         }
     ]
 
@@ -90,6 +94,7 @@ def test_an_empty_queue_has_its_header_and_byte_order_mark(queue, tmp_path):
 def test_users_text_stays_text(queue, text, cell):
     (row,) = queue(make_graph([flagged(text, text, text=text)], TARGETS=[(text, text)]))
     assert [row[column] for column in ("id", "author", "targets", "text")] == [cell] * 4
+    assert unguarded(cell) == text.replace("\x00", "\ufffd")
 
 
 def test_only_text_too_long_for_a_cell_is_cut_and_says_so(queue):

@@ -1,6 +1,9 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from graphkit import Account, Post, Project
+from graphkit.post import Profile
 
 THREAT = "I will find you and kill you"
 ANN, BOB = Account("Ann", "1"), Account("bob", "2")
@@ -26,7 +29,8 @@ def test_a_mentioned_handle_merges_with_its_account_when_that_appears(graph_of):
     assert before.edges["MENTIONS"]["target"].to_list() == ["twitter:@ann", "twitter:@cy"]
     after = graph_of([tweet(2, "hello", ANN)])
     assert after.edges["MENTIONS"]["target"].to_list() == ["twitter:1", "twitter:@cy"]
-    assert after.nodes["Account"].rows() == [("twitter:1", "Ann"), ("twitter:2", "bob"), ("twitter:@cy", "cy")]
+    accounts = after.nodes["Account"].select("id", "name")
+    assert accounts.rows() == [("twitter:1", "Ann"), ("twitter:2", "bob"), ("twitter:@cy", "cy")]
 
 
 def test_tables_agree_on_names_but_not_on_numbers(graph_of):
@@ -89,3 +93,33 @@ def test_the_threat_network_counts_each_flagged_wording_once(graph_of):
 def test_a_reply_to_an_id_that_two_posts_claim_has_no_parent(graph_of):
     graph = graph_of([Post("a", source_id="1"), Post("b", source_id="1"), Post("c", source_id="2", reply_to="1")])
     assert graph.edges["REPLIES_TO"].is_empty()
+
+
+def test_what_a_source_lists_takes_the_place_of_the_texts(graph_of):
+    listed = {"mentions": (Account("cy", "3"),), "hashtags": ("Rain",), "urls": ("https://news.example/a",)}
+    graph = graph_of([tweet(1, "@cy #Rain https://t.co/x", BOB, **listed), tweet(2, "@CY https://t.co/y", urls=())])
+    assert graph.edges["MENTIONS"].rows() == [("twitter:1", "twitter:3"), ("twitter:2", "twitter:3")]
+    assert graph.edges["TAGGED"].rows() == [("twitter:1", "rain")]
+    assert graph.edges["LINKS_TO"].rows() == [("twitter:1", "https://news.example/a")]
+
+
+def test_an_account_has_the_counts_of_its_latest_post(graph_of):
+    joined = datetime(2010, 1, 2, 3, tzinfo=UTC)
+    posts = [
+        tweet(
+            day, "hi", Account("ann", "1", Profile(followers=day, created_at=joined)), created_at=datetime(2024, 1, day)
+        )
+        for day in (9, 2)
+    ]
+    assert graph_of(posts).nodes["Account"].select("followers", "created_at", "listed").rows() == [(9, joined, None)]
+
+
+def test_a_carried_original_is_a_post_of_its_own_author(graph_of):
+    graph = graph_of([tweet(2, THREAT, BOB, repost_of="1", carried=(tweet(1, THREAT, ANN),))])
+    assert sorted(graph.edges["POSTED"].rows()) == [("twitter:1", "twitter:1"), ("twitter:2", "twitter:2")]
+    assert graph.edges["REPOSTS"].rows() == [("twitter:2", "twitter:1")]
+
+
+def test_a_mastodon_handle_without_its_server_can_be_a_target(graph_of):
+    post = Post("I will kill @ann tonight", source_id="1", platform="mastodon", mentions=(Account("ann@a.example"),))
+    assert graph_of([post]).edges["TARGETS"].rows() == [("mastodon:1", "mastodon:@ann@a.example", "object")]

@@ -7,6 +7,7 @@ import pytest
 from graphkit import Account, Post
 from graphkit.errors import InputError, ProjectError
 from graphkit.store.record import FILE, Record
+from graphkit.store.snapshot import snapshot
 
 
 @pytest.fixture
@@ -16,7 +17,11 @@ def record(tmp_path):
 
 
 def stored(record):
-    return dict(record.snapshot().posts.select("id", "text").rows())
+    return dict(snapshot(record).posts.select("id", "text").rows())
+
+
+def add(record, posts, name):
+    return record.add([(name, posts)], "m")[:2]
 
 
 def table(*texts):
@@ -28,41 +33,41 @@ def tweet(text, **fields):
 
 
 def test_two_tables_numbered_from_1_stay_apart(record):
-    record.add(table("a", "b"), "data", "m")
-    record.add(table("a", "c"), "data", "m")
-    record.add(table("d"), "other", "m")
+    add(record, table("a", "b"), "data")
+    add(record, table("a", "c"), "data")
+    add(record, table("d"), "other")
     assert stored(record) == {"data:1": "a", "data:2": "b", "data-2:1": "a", "data-2:2": "c", "other:1": "d"}
 
 
 def test_the_same_posts_again_change_nothing_under_any_name(record):
-    assert record.add(table("a", "b"), "data", "m") == (2, 2)
+    assert add(record, table("a", "b"), "data") == (2, 2)
     revision = record.revision
-    assert record.add(table("a", "b"), "data", "m") == record.add(table("a", "b"), "copy", "m") == (2, 0)
+    assert add(record, table("a", "b"), "data") == add(record, table("a", "b"), "copy") == (2, 0)
     assert record.revision == revision
 
 
 def test_a_grown_or_sorted_file_adds_only_what_is_new(record):
-    record.add(table("a", "b"), "data", "m")
-    assert record.add(table("a", "b", "c")[::-1], "data", "m") == (3, 1)
+    add(record, table("a", "b"), "data")
+    assert add(record, table("a", "b", "c")[::-1], "data") == (3, 1)
     assert stored(record) == {"data:1": "a", "data:2": "b", "data:3": "c"}
 
 
 def test_rows_without_ids_are_all_kept(record):
-    record.add([Post("same", author=Account("ann")), Post("same", author=Account("bob"))], "data", "m")
+    add(record, [Post("same", author=Account("ann")), Post("same", author=Account("bob"))], "data")
     assert stored(record) == {"data:1": "same", "data:2": "same"}
 
 
 def test_one_tweet_in_two_exports_is_one_post_with_its_fuller_text(record):
     whole = "Fish & chips on the pier tonight, and everyone is welcome"
-    record.add([tweet("Fish &amp; chips on the pier tonight, and…")], "first", "m")
-    assert record.add([tweet(whole, author=Account("ann"))], "second", "m") == (1, 0)
+    add(record, [tweet("Fish &amp; chips on the pier tonight, and…")], "first")
+    assert add(record, [tweet(whole, author=Account("ann"))], "second") == (1, 0)
     assert stored(record) == {"twitter:5527832384": whole}
-    assert record.snapshot().posts["author_name"].to_list() == ["ann"]
+    assert snapshot(record).posts["author_name"].to_list() == ["ann"]
 
 
 def test_posts_that_share_a_rounded_id_never_merge(record):
     rounded = [Post(text, source_id="1.2E+18") for text in ("a", "b", "a")]
-    assert record.add([*rounded, tweet("one"), tweet("two")], "data", "m") == (5, 4)
+    assert add(record, [*rounded, tweet("one"), tweet("two")], "data") == (5, 4)
     assert stored(record) == {
         "data:1.2E+18": "a",
         "data:1.2E+18~2": "b",
@@ -73,20 +78,20 @@ def test_posts_that_share_a_rounded_id_never_merge(record):
 
 def test_a_grown_file_of_rounded_ids_adds_only_what_is_new(record):
     rounded = [Post(text, source_id="1.2E+18") for text in "abc"]
-    record.add(rounded[:2], "data", "m")
-    assert record.add(rounded, "data", "m") == (3, 1)
+    add(record, rounded[:2], "data")
+    assert add(record, rounded, "data") == (3, 1)
 
 
 def test_the_same_words_on_another_day_or_from_another_author_are_another_post(record):
     for author, day in (("1", 1), ("2", 1), ("2", 2)):
         post = Post("same", author=Account(source_id=author), created_at=datetime(2024, 1, day))
-        assert record.add([post], "data", "m") == (1, 1)
+        assert add(record, [post], "data") == (1, 1)
 
 
 def test_the_fullest_of_several_copies_stays(record):
     opening = "The same first words of one long tweet"
     endings = [" https://t.co/a", " pic.twitter.com/a and then the rest", " and then"]
-    record.add([tweet(opening + ending) for ending in endings], "data", "m")
+    add(record, [tweet(opening + ending) for ending in endings], "data")
     assert stored(record) == {"twitter:5527832384": opening + endings[1]}
 
 
@@ -95,15 +100,15 @@ def test_a_failed_import_leaves_what_was_stored(record):
         yield from table("x", "y")
         raise InputError("cut short")
 
-    record.add(table("a"), "data", "m")
+    add(record, table("a"), "data")
     with pytest.raises(InputError):
-        record.add(failing(), "other", "m")
+        add(record, failing(), "other")
     assert stored(record) == {"data:1": "a"}
-    assert record.add(table("z"), "other", "m") == (1, 1)
+    assert add(record, table("z"), "other") == (1, 1)
 
 
 def test_half_an_emoji_is_stored_at_the_same_length(record):
-    record.add([Post("cut \ud83d")], "data", "m")
+    add(record, [Post("cut \ud83d")], "data")
     assert stored(record) == {"data:1": "cut \ufffd"}
 
 
@@ -126,3 +131,41 @@ def test_another_kind_of_file_is_left_as_it_is(write):
     with pytest.raises(ProjectError, match="not a graphkit record"):
         Record(path.parent, create=True)
     assert path.read_text() == "my notes, " * 50
+
+
+def test_a_retweet_cut_short_gives_way_to_its_whole_text_and_lists(record):
+    whole = "Meet on the pier with @ann"
+    add(record, [tweet("RT @somebody_else: Meet on the pier wi…", mentions=(), likes=3)], "first")
+    add(record, [tweet(whole, repost_of="1", mentions=(Account("ann", "7"),))], "second")
+    revision = record.revision
+    add(record, [tweet("RT @somebody_else: Meet on the pier wi…", mentions=(), likes=3)], "first")
+    assert snapshot(record).posts.select("text", "mentions", "likes").rows() == [
+        (whole, [{"name": "ann", "source_id": "7"}], 3)
+    ]
+    assert record.revision == revision
+
+
+def test_one_message_number_in_two_chats_is_two_posts(record):
+    add(record, [Post("hi", source_id="1", platform="telegram", id_prefix=f"{chat}/") for chat in (5, 6)], "data")
+    assert snapshot(record).posts.select("id", "native_id").rows() == [("telegram:5/1", "1"), ("telegram:6/1", "1")]
+
+
+def test_a_table_called_after_a_platform_does_not_join_it(record):
+    add(record, [tweet("one")], "data")
+    add(record, table("a"), "twitter")
+    assert list(stored(record)) == ["twitter:5527832384", "twitter-2:1"]
+
+
+def test_the_files_of_a_folder_go_in_together_and_stay_apart(record):
+    assert record.add([("data", table("a")), ("data", table("b")), ("other", table("a", "c"))], "m") == (4, 4, 0)
+    assert stored(record) == {"data:1": "a", "data-2:1": "b", "other:1": "a", "other:2": "c"}
+
+
+def test_a_folder_that_was_there_becomes_private_unless_it_is_everyones(tmp_path):
+    for name, mode in (("mine", 0o755), ("shared", 0o1777)):
+        (tmp_path / name).mkdir()
+        (tmp_path / name).chmod(mode)
+    Record(tmp_path / "mine", create=True).close()
+    assert (tmp_path / "mine").stat().st_mode & 0o777 == 0o700
+    with pytest.raises(ProjectError, match="shared by all users"):
+        Record(tmp_path / "shared", create=True)

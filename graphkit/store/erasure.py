@@ -1,0 +1,260 @@
+"""Removing an account from the record, and keeping it out of later imports."""
+
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import combinations_with_replacement, product
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from graphkit.errors import InputError
+from graphkit.post import Account
+from graphkit.store.names import ADDRESS, AS_HANDLE, WORD, Span, bare, named_spans, replaced, short_form, words_of
+from graphkit.store.pseudonyms import Pseudonyms, keyed_hash
+from graphkit.store.rows import LINKS, Extra, Row, each_row, rewrite
+
+ERASED = "[erased]"
+
+_RETWEET = re.compile(r"\b[RM]T:? ?$")
+_QUOTE_MARK = re.compile(r"""["“„«‘>']|&gt;""")
+_QUOTING = re.compile(r"""(?:["“„«‘>]|&gt;|(?<!\w)')\W{0,3}$""")
+# The part of an account's id that turns up in links and other ids: 123456 of user123456, or the end of a DID.
+_ID_WORD = re.compile(r"\d{6,}$|(?<=:)\w{20,}$")
+_ID_WORDS = re.compile(r"(?<=:)\w{20,}|\d{6,}")
+# A copy is a run of five words, or all of a shorter post. Two words are anyone's.
+_COPY, _SHORTEST_COPY = 5, 3
+
+
+class Erased(NamedTuple):
+    """What one erasure did."""
+
+    posts: int
+    redacted: int
+    """Other accounts' posts that named it, copied it or pointed to it."""
+
+
+def _wording(text: str) -> list[re.Match[str]]:
+    """The words that a copy keeps: links and handles change on the way."""
+    for pattern in (ADDRESS, AS_HANDLE, re.compile(r"&\w+;")):
+        text = pattern.sub(lambda found: " " * len(found[0]), text)
+    return list(WORD.finditer(text))
+
+
+class Eraser:
+    """Works inside the caller's transaction. It knows the erased only by keyed hashes of their names and ids."""
+
+    def __init__(self, connection: sqlite3.Connection, secret: bytes, *, pseudonymous: bool) -> None:
+        self._connection, self._secret = connection, secret
+        self._pseudonyms = Pseudonyms(secret) if pseudonymous else None
+        self._marks = dict(connection.execute("SELECT mark, words FROM erased"))
+        self._lengths = set(self._marks.values()) - {0}
+        self._mark = lru_cache(1 << 16)(self._hash)
+        self._copies: set[tuple[str, ...]] = set()
+        self._gone: set[tuple[str, str]] = set()
+
+    def _hash(self, kind: str, value: str) -> bytes:
+        if self._pseudonyms and kind == "name":
+            value = self._pseudonyms.name(value)
+        return keyed_hash(self._secret, f"erased {kind}", value)
+
+    def _has(self, kind: str, value: str | None) -> bool:
+        return value is not None and self._mark(kind, value) in self._marks
+
+    def _add(self, kind: str, value: str, words: int = 0) -> None:
+        if (mark := self._mark(kind, value)) not in self._marks:
+            self._marks[mark] = words
+            self._connection.execute("INSERT INTO erased VALUES (?, ?)", [mark, words])
+
+    def _add_name(self, name: str) -> None:
+        self._add("name", name)
+        for form in {name, self._pseudonyms.name(name) if self._pseudonyms else name}:
+            if words := words_of(form):
+                self._add("words", " ".join(words), len(words))
+                self._lengths.add(len(words))
+
+    def _add_id(self, platform: str, source_id: str) -> None:
+        self._add("account", f"{platform}:{source_id}")
+        if word := _ID_WORD.search(source_id):
+            self._add("id word", word[0])
+
+    def _is_erased(self, source: str, account: Account) -> bool:
+        by_id = account.source_id and self._has("account", f"{source}:{account.source_id}")
+        return bool(by_id) or self._has("name", account.name and bare(account.name))
+
+    def _is_name(self, words: tuple[str, ...]) -> bool:
+        return self._has("words", " ".join(words))
+
+    def mark(self, account: str) -> None:
+        """Choose an account of `posts`, by its name or its id in the graph."""
+        realm, by_handle, rest = account.strip().partition(":@")
+        name = bare(rest.partition(":")[0] if by_handle else account)
+        stored = self._pseudonyms.name(name) if self._pseudonyms else name
+        platform, _, source_id = realm.partition(":")
+        wanted = (platform, self._pseudonyms.of("id", source_id) if self._pseudonyms else source_id)
+        named, authors = self._has("name", name), set[str]()
+        if self._has("account", ":".join(wanted)):
+            return None
+        for _, source, row in each_row(self._connection, "posts"):
+            if any((source, one.source_id) == wanted for one in row.accounts):
+                return self._add_id(*wanted)
+            names = (*(one.name for one in row.accounts), *AS_HANDLE.findall(row.text))
+            named = named or stored in map(bare, filter(None, names))
+            if row.platform and row.author_id and bare(row.author_name or "") == stored:
+                authors.add(f"{row.platform}:{row.author_id}")
+        if len(authors) > 1:
+            raise InputError(f"Several accounts are called {account!r}. Give an id: {', '.join(sorted(authors)[:20])}.")
+        if not (name and named):
+            raise InputError(f"No account is called {account!r}. Give its name or id as a query shows it.")
+        return self._add_name(name)
+
+    def _find(self, table: str) -> list[int]:
+        """The erased accounts' posts. They show their authors' other names and ids, and what a copy would say."""
+        keys, theirs, others = [], set[str](), set[str]()
+        for key, source, row in each_row(self._connection, table):
+            erased = [self._is_erased(source, one) for one in row.accounts]
+            for one, is_erased in zip(row.accounts, erased, strict=True):
+                if one.name:
+                    (theirs if is_erased else others).add(bare(one.name))
+                if is_erased and row.platform and one.source_id:
+                    self._add_id(row.platform, one.source_id)
+            # A table's id means nothing in another file.
+            post = f"{row.platform}:{row.source_id}" if row.platform else f"{row.source_id} {row.fingerprint}"
+            if erased[0] or self._has("post", post):
+                keys.append(key)
+                self._gone.add((source, row.source_id))
+                self._add("post", post)
+                words = tuple(word[0].casefold() for word in _wording(row.text))
+                if row.repost_of is None and not row.text.startswith("RT @") and len(words) >= _SHORTEST_COPY:
+                    self._copies.update(words[at : at + _COPY] for at in range(max(len(words) - _COPY, 0) + 1))
+        # A namesake keeps the name.
+        for name in theirs - others:
+            self._add_name(name)
+        return keys
+
+    def _id_words(self, text: str) -> set[str]:
+        return {word for word in _ID_WORDS.findall(text) if self._has("id word", word)}
+
+    def _leads_there(self, address: str) -> bool:
+        if any(self._has("post", f"twitter:{word}") for word in _ID_WORDS.findall(address)):
+            return True
+        # An account called "Twitter" is not in every link to that site.
+        path = address.split("//", 1)[-1].partition("/")[2]
+        return bool(self._id_words(address)) or self._names(path)
+
+    def _names(self, label: str) -> bool:
+        """Whether a file's name or a link's path holds an erased name, in any case."""
+        return any(named_spans(label.upper(), self._is_name, self._lengths, likely=True))
+
+    def _mentions(self, text: str, listed: Iterable[Account], *, linked: bool) -> Iterator[Span]:
+        """Where a text names an erased account, or links to one."""
+        yield from (link.span() for link in ADDRESS.finditer(text) if self._leads_there(link[0]))
+        for name in filter(None, (account.name for account in listed)):
+            yield from (found.span() for found in short_form(name).finditer(text) if found[1] or "@" in name)
+        other_handles = []
+        for handle in AS_HANDLE.finditer(text):
+            if self._has("name", bare(handle[0])):
+                yield handle.span()
+            else:
+                other_handles.append(handle.span())
+        for start, end in named_spans(text, self._is_name, self._lengths, likely=linked):
+            # @ann.bsky.social is not ann.
+            if not any(first < start and end <= last for first, last in other_handles):
+                yield start - (text[start - 1 : start] in ("@", "#")), end
+
+    def _copied(self, text: str, *, linked: bool) -> Iterator[Span]:
+        """Words of an erased post, if this one points to the account or sets them off as a quotation.
+
+        Otherwise the same words from another account are that account's own.
+        """
+        if not (self._copies and (linked or _QUOTE_MARK.search(text))):
+            return
+        found, reach = _wording(text), 0
+        words = [word[0].casefold() for word in found]
+        for first, length in product(range(len(words)), range(_SHORTEST_COPY, _COPY + 1)):
+            if first + length <= len(words) and tuple(words[first : first + length]) in self._copies:
+                start = found[first].start()
+                if linked or first < reach or _QUOTING.search(text[max(start - 8, 0) : start]):
+                    reach = first + length
+                    yield start, found[reach - 1].end()
+
+    def _text(self, text: str, listed: Iterable[Account] = (), *, linked: bool = False) -> str:
+        spans = list(self._mentions(text, listed, linked=linked))
+        spans += [(start, len(text)) for start, _ in spans if _RETWEET.search(text[max(start - 5, 0) : start])]
+        spans += self._copied(text, linked=linked or bool(spans))
+        return replaced(text, [(span, ERASED) for span in spans])
+
+    def _is_gone(self, source: str, row: Row, link: str) -> bool:
+        if (source, link) in self._gone or (row.platform and self._has("post", f"{row.platform}:{link}")):
+            return True
+        return bool(row.platform and self._id_words(link) - self._id_words(row.source_id))
+
+    def _without_ids(self, row: Row, source_id: str | None) -> str | None:
+        """A private chat is called after the other person's id."""
+        for word in self._id_words(source_id) if source_id and row.platform else ():
+            source_id = source_id and source_id.replace(word, self._mark("stand-in", word).hex())
+        return source_id
+
+    def _redact(self, source: str, row: Row) -> Row:
+        gone = {link for link in LINKS if getattr(row, link) and self._is_gone(source, row, getattr(row, link))}
+        ids = {
+            field: None if field in gone else self._without_ids(row, getattr(row, field))
+            for field in ("source_id", "native_id", *LINKS)
+        }
+        mentions, tags, urls = row.extra.mentions, row.extra.hashtags, row.extra.urls
+        theirs = [account for account in mentions or () if self._is_erased(source, account)]
+        text = ERASED if "repost_of" in gone else self._text(row.text, theirs, linked=bool(gone or theirs))
+        if text != row.text and ("repost_of" in gone or text == f"RT {ERASED}"):
+            ids["repost_of"], text, extra = "", ERASED, Extra(profile=row.extra.profile)
+        else:
+            extra = replace(
+                row.extra,
+                mentions=mentions and tuple(account for account in mentions if account not in theirs),
+                hashtags=tags and tuple(tag for tag in tags if text == row.text or tag.casefold() in text.casefold()),
+                urls=urls and tuple(url for url in urls if not self._leads_there(url)),
+            )
+        new = replace(row, **ids, text=text, extra=extra)
+        return row if new == row else replace(new, redacted=True)
+
+    def _scrub(self, table: str) -> tuple[list[int], list[int]]:
+        keys = self._find(table)
+        self._connection.executemany(f"DELETE FROM {table} WHERE key = ?", zip(keys))
+        return keys, rewrite(self._connection, table, self._redact)
+
+    def source(self, name: str) -> str:
+        """A file's name, unless it is called after an erased account."""
+        parts = re.split(r"([_-])", name)
+        runs = ("".join(parts[first : last + 1]) for first, last in combinations_with_replacement(range(len(parts)), 2))
+        return (
+            f"erased-{self._mark('stand-in', name).hex()[:8]}" if self._marks and any(map(self._names, runs)) else name
+        )
+
+    def scrub_staged(self) -> int:
+        """Keep the erased out of an import. Returns how many posts it left out."""
+        if not self._marks:
+            return 0
+        known = len(self._marks)
+        keys, _ = self._scrub("staged")
+        if len(self._marks) > known:
+            # The import has shown another name or post of theirs, which the record may hold too.
+            self.scrub_record()
+            self._connection.execute("UPDATE project SET revision = hex(randomblob(8))")
+        return len(keys)
+
+    def scrub_record(self) -> Erased:
+        """Remove the marked accounts' posts, and redact the others, which are left unscored."""
+        connection = self._connection
+        removed, redacted = self._scrub("posts")
+        connection.executemany("DELETE FROM reviews WHERE post = ?", zip(removed))
+        connection.executemany("DELETE FROM assessments WHERE post = ?", zip([*removed, *redacted]))
+        connection.executemany("UPDATE posts SET model = NULL WHERE key = ?", zip(redacted))
+        for key, note in connection.execute("SELECT rowid, said FROM reviews WHERE task IS NULL").fetchall():
+            if (new := self._text(note, linked=True)) != note:
+                connection.execute("UPDATE reviews SET said = ? WHERE rowid = ?", [new, key])
+        for (name,) in connection.execute("SELECT name FROM imports UNION SELECT source FROM imports").fetchall():
+            if (new := self.source(name)) != name:
+                connection.execute("UPDATE imports SET name = ? WHERE name = ?", [new, name])
+                connection.execute("UPDATE imports SET source = ? WHERE source = ?", [new, name])
+                connection.execute("UPDATE posts SET source = ? WHERE source = ? AND platform IS NULL", [new, name])
+        return Erased(len(removed), len(redacted))

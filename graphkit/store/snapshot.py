@@ -1,0 +1,100 @@
+"""The whole record as tables."""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import chain
+
+import polars as pl
+
+from graphkit.networks.network import Network
+from graphkit.store.pseudonyms import Pseudonyms
+from graphkit.store.record import Record
+from graphkit.store.rows import CHUNK, POST_ID, Row
+
+_POSTS = {"key": pl.Int64, "created_at": pl.Int64} | dict.fromkeys(
+    "id source source_id native_id platform text author_id author_name reply_to repost_of quote_of extra model".split(),
+    pl.String,
+)
+_ASSESSMENTS = {"post": pl.Int64, "task": pl.String, "score": pl.Float64, "flagged": pl.Int8}
+_ASSESSMENTS |= {"status": pl.String, "detail": pl.String}
+_REVIEWS = {"task": pl.String, "said": pl.String, "reviewer": pl.String, "reviewed_at": pl.Int64}
+_COPIED = ", ".join(["source", "claim", "created_at", "model", *Row.__struct_fields__])
+
+_PROFILE = dict.fromkeys(("followers", "following", "posts", "listed"), pl.Int64)
+_EXTRA = pl.Struct(
+    {
+        "mentions": pl.List(pl.Struct({"name": pl.String, "source_id": pl.String})),
+        "hashtags": pl.List(pl.String),
+        "urls": pl.List(pl.String),
+        "reposts": pl.Int64,
+        "likes": pl.Int64,
+        "profile": pl.Struct({**_PROFILE, "verified": pl.Boolean, "created_at": pl.String}),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The record at one moment. The columns are those of schema.sql, with `id`, and with `extra` spread out."""
+
+    project: str
+    posts: pl.DataFrame
+    assessments: pl.DataFrame
+    reviews: pl.DataFrame
+    networks: dict[str, Network]
+
+
+def _table(connection: sqlite3.Connection, rows: str, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
+    cursor = connection.execute(f"SELECT {', '.join(schema)} FROM {rows}")
+    chunks = iter(lambda: cursor.fetchmany(CHUNK), [])
+    return pl.concat([pl.DataFrame(rows, schema=schema, orient="row") for rows in chain([[]], chunks)], rechunk=True)
+
+
+def _reviews(connection: sqlite3.Connection) -> pl.DataFrame:
+    rows = f"(SELECT r.*, {POST_ID} AS id FROM reviews r JOIN posts ON key = post ORDER BY r.rowid)"
+    reviews = _table(connection, rows, {"post": pl.Int64, "id": pl.String, **_REVIEWS})
+    return reviews.with_columns(pl.col("reviewed_at").cast(pl.Datetime("us", "UTC")))
+
+
+def review_history(record: Record) -> pl.DataFrame:
+    with record.transaction() as connection:
+        return _reviews(connection).drop("post")
+
+
+def _masked_detail(detail: str, pseudonyms: Pseudonyms) -> str:
+    found = json.loads(detail)
+    found["targets"] = [{"kind": one["kind"], "text": pseudonyms.text(one["text"])} for one in found["targets"]]
+    found["evidence"] = [{key: one[key] for key in ("kind", "weight", "terms")} for one in found["evidence"]]
+    return json.dumps(found)
+
+
+def snapshot(record: Record, *, pseudonymous: bool = False) -> Snapshot:
+    """With `pseudonymous`, the record as it would be had it been made under pseudonyms."""
+    pseudonyms = Pseudonyms(record.secret) if pseudonymous and not record.pseudonymous else None
+    with record.transaction() as connection:
+        if pseudonyms:
+            connection.execute(f"CREATE TEMP TABLE masked (key INTEGER PRIMARY KEY, {_COPIED})")
+            connection.execute(f"INSERT INTO masked SELECT key, {_COPIED} FROM posts")
+            pseudonyms.apply(connection, "masked")
+            connection.create_function("file_pseudonym", 1, lambda name: pseudonyms.of("file", name))
+            connection.execute("UPDATE masked SET source = file_pseudonym(source) WHERE platform IS NULL")
+        posts = _table(connection, f"(SELECT *, {POST_ID} AS id FROM {'masked' if pseudonyms else 'posts'})", _POSTS)
+        assessments = _table(connection, "assessments", _ASSESSMENTS)
+        reviews = _reviews(connection).drop("id")
+        networks = connection.execute("SELECT name, data FROM networks ORDER BY name").fetchall()
+        connection.execute("DROP TABLE IF EXISTS temp.masked")
+    if pseudonyms:
+        masked = pl.col("detail").map_elements(lambda detail: _masked_detail(detail, pseudonyms), pl.String)
+        assessments = assessments.with_columns(masked)
+    if pseudonymous:
+        notes = pl.col("said").map_elements((pseudonyms or Pseudonyms(record.secret)).text, pl.String)
+        reviews = reviews.with_columns(said=pl.when(pl.col("task").is_null()).then(notes).otherwise("said"))
+    return Snapshot(
+        record.project,
+        posts.with_columns(pl.col("extra").str.json_decode(_EXTRA)).unnest("extra"),
+        assessments,
+        reviews,
+        {name: Network.from_bytes(data) for name, data in networks},
+    )

@@ -1,0 +1,199 @@
+"""Erasure and pseudonyms, judged by the bytes of the files."""
+
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from graphkit import Account, GraphkitError, Post, Project, detect
+
+VERA, BOB, CY = Account("Vera_Quillon", "7700112233"), Account("bob_tern", "8800112233"), Account("cy_plover", "99")
+SECRET = "my heron keeps a zinc teapot under the stairs and I will hurt you"
+TRACES = [b"vera_quillon", b"7700112233", b"zinc teapot", b"teapot", b"1111111111"]
+
+
+def tweet(number, text, author, **fields):
+    return Post(text, source_id=str(number) * 10, platform="twitter", author=author, **fields)
+
+
+ORIGINAL = tweet(1, SECRET, VERA)
+POSTS = [
+    ORIGINAL,
+    tweet(2, SECRET, BOB, repost_of=ORIGINAL.source_id, carried=(ORIGINAL,)),
+    tweet(3, f"RT @vera_quillon: {SECRET[:40]}…", CY),
+    tweet(4, "@Vera_Quillon I will find you and hurt you", BOB, reply_to=ORIGINAL.source_id, mentions=(VERA,)),
+    tweet(5, "So odd: “my heron keeps a zinc teapot under the stairs” she says", CY),
+    tweet(6, "look https://t.co/a #Vera_Quillon", CY, urls=("https://x.com/Vera_Quillon/status/1111111111",)),
+    tweet(7, "vera_quillon is at twitter.com/intent/user?user_id=7700112233 now", BOB),
+    tweet(8, "Good morning @bob_tern", CY),
+]
+
+
+def found_in(folder, traces):
+    data = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file()).lower()
+    return [trace for trace in traces if trace in data]
+
+
+def texts(project):
+    return project.graph().nodes["Post"]["text"].to_list()
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project(tmp_path / "case") as project:
+        yield project
+
+
+def test_an_erased_account_leaves_no_trace_and_does_not_come_back(project):
+    # Enough posts around them for pages to be split and freed.
+    project.add([*POSTS, *(Post(f"filler number {n}", author=CY) for n in range(300))])
+    project.review("twitter:1111111111", "threat", "yes", note="about the zinc teapot")
+    project.review("twitter:4444444444", "threat", "yes", note="aimed at @vera_quillon")
+    project.write_outputs()
+    project.export("accounts", project.folder / "more" / "all.gexf", max_nodes=0)
+    (project.folder / "notes.txt").write_text("mine")
+    project.query("RETURN 1")
+    assert found_in(project.folder, TRACES) == TRACES
+
+    erasure = project.erase("@VERA_quillon")
+    assert (erasure.posts, erasure.redacted) == (1, 6)
+    assert [[path.name for path in paths] for paths in (erasure.removed, erasure.unchecked)] == [
+        ["all.gexf"],
+        ["notes.txt"],
+    ]
+    assert found_in(project.folder, TRACES) == []
+    assert (after := texts(project))[:7] == [
+        "[erased]",
+        "[erased]",
+        "[erased] I will find you and hurt you",
+        "So odd: “[erased]” she says",
+        "look https://t.co/a [erased]",
+        "[erased] is at [erased] now",
+        "Good morning @bob_tern",
+    ]
+    posts = project.graph().nodes["Post"].head(7)
+    assert posts["threat"].to_list() == [detect(text).threat.score for text in posts["text"]]
+    assert posts["is_repost"].to_list()[:3] == [True, True, False]
+    assert project.reviews()["said"].to_list() == ["yes", "aimed at [erased]"]
+
+    added = project.add(POSTS)
+    assert (added.new, added.erased, texts(project)) == (0, 1, after)
+    project.add([tweet(9, "new name", Account("vera_again", VERA.source_id)), Post("hi @vera_again, @Vera_Quillon")])
+    assert texts(project) == [*after, "hi [erased], [erased]"]
+    assert project.query("MATCH (a:Account) RETURN count(a) AS n") == [{"n": 3}]
+    assert found_in(project.folder, [*TRACES, b"vera_again"]) == []
+    assert project.erase("vera_quillon").posts == 0
+
+
+def test_erasure_leaves_what_belongs_to_others(project):
+    others = [
+        Post("I will find you and hurt you tonight", author=BOB),
+        Post("@will_x and @will.bsky.social will go to the hill", author=CY),
+        Post("the news that he passed on", author=CY, source_id="n"),
+    ]
+    own = [Post(others[0].text, author=Account("will")), Post(others[2].text, author=Account("will"), repost_of="n")]
+    project.add([*others, *own, Post("thanks @Will", author=CY)])
+    assert project.erase("will").posts == 2
+    assert texts(project) == [*(post.text for post in others), "thanks [erased]"]
+
+
+def test_namesakes_are_told_apart_by_id(project):
+    def message(number, author, chat, **fields):
+        return Post("hello", source_id=number, platform="telegram", id_prefix=f"{chat}/", author=author, **fields)
+
+    one, other = Account("Alex Doe", "user5550001"), Account("Alex Doe", "user5550002")
+    posts = [message("1", one, 5550001), message("2", other, 5550001), message("3", CY, 5550001, reply_to="5550001/2")]
+    project.add(posts)
+    with pytest.raises(GraphkitError, match="telegram:user5550001, telegram:user5550002"):
+        project.erase("alex doe")
+    assert project.erase("telegram:user5550001").posts == 1
+    assert project.add(posts).new == 0
+    assert project.graph().nodes["Account"]["name"].sort().to_list() == ["Alex Doe", "cy_plover"]
+    assert project.graph().edges["REPLIES_TO"].height == 1
+    assert found_in(project.folder, [b"5550001"]) == []
+
+
+def test_a_tables_account_and_a_file_called_after_it(cli, write, tmp_path):
+    path = write("to_vera_quillon.csv", f"id,author,text,reply_to\n1,vera_quillon,{SECRET},\n2,bob,no,1\n")
+    for command in (["analyze", path, "--out"], ["erase", "--account", "vera_quillon"], ["analyze", path, "--out"]):
+        status, out, _ = cli(*command, tmp_path / "case")
+        assert status == 0
+    assert "0 new, 0 rows skipped, 1 of erased accounts left out" in out
+    assert found_in(tmp_path / "case", TRACES) == []
+    status, _, err = cli("erase", tmp_path / "case", "--account", "nobody")
+    assert (status, "No account is called 'nobody'" in err) == (2, True)
+
+
+def test_the_next_sync_erases_it_from_neo4j(project, neo4j):
+    def held():
+        return str(project.query("MATCH (n) RETURN properties(n) AS n", neo4j=neo4j)).lower().encode()
+
+    project.add(POSTS)
+    project.sync(neo4j)
+    assert all(trace in held() for trace in TRACES)
+    project.erase("vera_quillon")
+    project.sync(neo4j)
+    assert [trace for trace in TRACES if trace in held()] == []
+
+
+NAMES = [b"vera_quillon", b"bob_tern", b"cy_plover", b"7700112233", b"8800112233", b"1111111111", b"4444444444"]
+ELSEWHERE = [
+    Post(
+        "I will kill @ida, write to ida.m@mail.example or see https://birds.example/@ida and u/Wren-9",
+        source_id="10001",
+        platform="mastodon",
+        mentions=(Account("ida@birds.example"),),
+    )
+]
+
+
+def shape(graph):
+    return {name: table.height for name, table in (graph.nodes | graph.edges).items() if name not in NETWORKS}
+
+
+NETWORKS = ("Term", "CO_OCCURS", "EVIDENCE")
+
+
+def test_a_pseudonymous_project_holds_no_name_and_the_same_graph(project, tmp_path):
+    project.add(POSTS + ELSEWHERE)
+    with Project(tmp_path / "masked", pseudonymise=True) as masked:
+        masked.add(POSTS)
+    with Project(tmp_path / "masked") as masked:
+        assert [masked.add(posts).new for posts in (POSTS, ELSEWHERE)] == [0, 1]
+        masked.write_outputs()
+        assert found_in(masked.folder, [*NAMES, b"@ida", b"ida.m", b"ida@", b"wren-9"]) == []
+        assert shape(masked.graph()) == shape(project.graph())
+        assert masked.graph().nodes["Post"]["threat"][3] == project.graph().nodes["Post"]["threat"][3]
+        assert re.fullmatch(r"Good morning @user_\d{18}", texts(masked)[7])
+        pseudonym = masked.graph().nodes["Post"]["text"][3].split()[0][1:]
+        assert masked.erase("Vera_Quillon").posts == 1
+        assert masked.add(POSTS).new == 0
+        assert found_in(masked.folder, [pseudonym.encode(), b"teapot"]) == []
+
+
+def test_a_pseudonymised_export_holds_neither_names_nor_the_key(project, cli, tmp_path):
+    project.add(POSTS + ELSEWHERE)
+    project.review("twitter:4444444444", "threat", "yes", reviewer="mo", note="aimed at vera_quillon")
+    for graph, file in (("accounts", "a.gexf"), ("threat", "t.gexf"), ("flagged", "f.csv")):
+        assert cli("export", project.folder, graph, "--out", tmp_path / "out" / file, "--pseudonymise")[0] == 0
+    with closing(sqlite3.connect(project.folder / "record.sqlite")) as connection:
+        (key,) = connection.execute("SELECT secret FROM project").fetchone()
+    assert found_in(tmp_path / "out", [*NAMES, b"quillon", b"ida@", key.lower(), key.hex().encode()]) == []
+    queue = (tmp_path / "out" / "f.csv").read_text()
+    (victim,) = re.findall(r"aimed at (user_\d+)", queue)
+    assert f'"{victim}","\'@{victim} I will find you' in queue
+    assert victim in (tmp_path / "out" / "a.gexf").read_text()
+    assert "@Vera_Quillon" in texts(project)[3]
+
+
+def test_two_projects_give_different_pseudonyms_and_names_cannot_be_taken_back(project, tmp_path):
+    names = []
+    for folder in "ab":
+        with Project(tmp_path / folder, pseudonymise=True) as masked:
+            masked.add([ORIGINAL])
+            names += masked.graph().nodes["Account"]["name"]
+    assert len(set(names)) == 2
+    project.add([ORIGINAL])
+    with Project(project.folder, pseudonymise=True) as masked, pytest.raises(GraphkitError, match="holds real names"):
+        masked.add([ORIGINAL])
