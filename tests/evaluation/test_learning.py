@@ -86,7 +86,7 @@ def test_models_never_see_their_test_rows_and_share_work_within_a_fold(fits):
     assert fits[0][3].shared is not fits[2][3].shared
 
 
-@pytest.mark.parametrize(("word", "remark"), [("h", "may be guessing"), ("zz", "No model is clearly better")])
+@pytest.mark.parametrize(("word", "remark"), [("bu", "may be guessing"), ("zz", "No model is clearly better")])
 def test_a_winner_with_no_skill_is_called_so(fits, word, remark):
     assert remark in evaluate(posts(), label="threat", models="svm", settings={"word": word}).notes[-1]
     assert evaluate(posts(), label="threat", models="svm").notes == ()
