@@ -29,7 +29,7 @@ def file_member(path: Path) -> Member:
         live = not stat.S_ISREG(path.stat().st_mode)
     except OSError:
         live = False  # Opening it will say what is wrong.
-    return Member(str(path), path, partial(path.open, "rb"), live)
+    return Member(str(path), path, lambda: path.open("rb"), live)
 
 
 def folder_members(folder: Path, report: Report) -> list[Member]:
@@ -46,7 +46,7 @@ def folder_members(folder: Path, report: Report) -> list[Member]:
         folders[:] = [name for name in folders if not _is_hidden(name)]
         found = [file_member(Path(parent, name)) for name in files if not _is_hidden(name)]
         members += [member for member in found if not member.live]
-        links = [path for name in folders if (path := Path(parent, name)).is_symlink()]
+        links = [link for name in folders if (link := Path(parent, name)).is_symlink()]
         for path in sorted([*links, *(member.path for member in found if member.live)]):
             report(Problem(str(path), 0, _NOT_A_FILE, "other"))
     return sorted(members, key=lambda member: member.path.parts)
@@ -132,6 +132,10 @@ def _tar_members(content: Content, report: Report) -> list[Member]:
         entries = archive.getmembers()
     except (tarfile.TarError, ValueError):
         raise damaged("tar") from None
+    # tarfile takes a damaged header for the end, where there are only zeros.
+    file.seek(archive.offset)
+    if any(file.read(tarfile.RECORDSIZE * 2)[: tarfile.BLOCKSIZE]):
+        raise damaged("tar")
     for entry in entries:
         path = _inside(content, entry.name)
         if entry.isfile():

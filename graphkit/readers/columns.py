@@ -10,7 +10,7 @@ from graphkit.post import Account, Post, Profile
 from graphkit.readers.options import USUAL, Options
 from graphkit.readers.problems import NoTextError
 from graphkit.readers.times import Clock
-from graphkit.readers.values import MISSING, Record, account, count, flag, label, text_in, unescape
+from graphkit.readers.values import MISSING, Record, account, count, flag, label, text_in, unescape, ungrouped
 
 # The usual names of each field, best first, without case, spaces or punctuation.
 _NAMES = {
@@ -129,6 +129,7 @@ class RowReader:
     def _id(self, row: Record, names: list[Any]) -> tuple[str | None, bool]:
         for name in names:
             if (found := label(row[name])) and found not in MISSING:
+                found = found if found.isalnum() else ungrouped(found)
                 return found, self._is_whole(found, name)
         return None, False
 
@@ -160,13 +161,12 @@ class RowReader:
         columns = self.columns
         name = first(row, columns["author"])
         source_id = self.whole_id(row, columns["author_id"]) if columns["author_id"] else None
+        profile = _profile(row, columns) if self._has_profile else None
         if isinstance(user := name, dict):
             inner = find_columns(tuple(user))
             name = first(user, inner["author"]) or user.get("name")
             source_id = self.whole_id(user, inner["id"] + inner["author_id"]) or source_id
             profile = _profile(user, inner)
-        else:
-            profile = _profile(row, columns) if self._has_profile else None
         return account((label(name) or "").removeprefix("@"), source_id, profile)
 
     def _is_tweet(self, row: Record, source_id: str, time: datetime | None) -> bool:

@@ -1,16 +1,18 @@
 """One row of a table, or one platform's post, from a dict to a Post.
 
-The platforms' readers are imported on first use, so that scoring a string does not wait for them.
+The readers are imported on first use, so that scoring a string does not wait for them.
 """
 
 from collections.abc import Iterator, Mapping
 from itertools import chain, count, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphkit.errors import InputError
 from graphkit.post import Post
 from graphkit.readers.options import USUAL, Options
-from graphkit.readers.problems import Kind, Problem, Report
+
+if TYPE_CHECKING:
+    from graphkit.readers.problems import Kind, Report
 
 __all__ = ["Options", "posts_of", "read_post", "text_of"]
 
@@ -24,7 +26,7 @@ def _only_post(record: Mapping[Any, Any], position: int, options: Options, *, ti
 
     others: list[InputError] = []
 
-    def tell(line: int, error: InputError, kind: Kind) -> None:
+    def tell(line: int, error: InputError, kind: "Kind") -> None:
         if kind == "skipped" or isinstance(error, TimeError):
             raise error
         others.append(error)
@@ -51,8 +53,9 @@ def read_post(record: Mapping[Any, Any], position: int, options: Options) -> Pos
     return _only_post(record, position, options, timed=True)
 
 
-def posts_of(record: Mapping[Any, Any], position: int, options: Options, report: Report) -> Iterator[Post]:
+def posts_of(record: Mapping[Any, Any], position: int, options: Options, report: "Report") -> Iterator[Post]:
     """Read a dict as a file's record would be read: it may be a page, and what is wrong is reported."""
+    from graphkit.readers.problems import Problem
     from graphkit.readers.records import RecordReader
 
     reader = RecordReader(options, lambda line, error, kind: report(Problem(GIVEN, line, str(error), kind)))

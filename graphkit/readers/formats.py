@@ -51,7 +51,7 @@ def _read_text(content: Content, options: Options, *, chosen: bool) -> Records:
     if not line:
         raise NoPostsError("The file is empty. Give one that holds posts.")
     first, name = line.strip(), plain_name(content.member.path)
-    if "\0" in first[:100] or _MARKUP.match(first):
+    if _CONTROL.match(first) or _MARKUP.match(first):
         raise _not_text()
     if assignment := ASSIGNMENT.match(line):
         return read_documents(line[assignment.end() :], text.read, blank + 1)

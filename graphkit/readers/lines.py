@@ -14,6 +14,8 @@ def read_json_lines(lines: Iterable[str]) -> Records:
     # Not orjson: it turns a number of over 64 bits into a float.
     decode = msgspec.json.Decoder().decode
     for number, line in enumerate(lines, 1):
+        if line.isspace():
+            continue
         try:
             record = decode(line)
         except (ValueError, RecursionError, msgspec.DecodeError):

@@ -13,7 +13,7 @@ from graphkit.readers.options import Options
 from graphkit.readers.platforms import MARKS, Finish, finisher, read_platform
 from graphkit.readers.problems import FileError, Kind, NotAPostError, NoTextError, OptionError, Records, too_deep
 from graphkit.readers.times import AmbiguousDateError, Clock, shows_day_first
-from graphkit.readers.values import SPREADSHEET_DIGITS, Record, is_rounded, label
+from graphkit.readers.values import SPREADSHEET_DIGITS, Record, is_rounded, label, ungrouped
 from graphkit.readers.wrappers import LISTS, unwrap
 
 Tell = Callable[[int, InputError, Kind], None]
@@ -184,7 +184,7 @@ class RecordReader:
             for row in islice(self._other_rows(), _FIRST_ROWS):
                 columns = find_columns(tuple(row), self._options)
                 for name in {column, *(name for field in ID_FIELDS for name in columns[field])}:
-                    if len(written := label(row.get(name)) or "") > SPREADSHEET_DIGITS:
+                    if len(written := ungrouped(label(row.get(name)) or "")) > SPREADSHEET_DIGITS:
                         anywhere.append(_ends_as_if_rounded(written) or is_rounded(written))
                         here += anywhere[-1:] if name == column else []
             self._verdicts[key] = sum(here) > max(1, len(here) / 2) or (bool(anywhere) and all(anywhere))

@@ -72,7 +72,7 @@ def read_workbook(content: Content, options: Options) -> Records:
             names = wanted
         chosen, refusal = None, None
         for name in names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             try:
                 rows = _table(sheet, Options(options.text_column) if chosen else options)
             except NoPostsError as error:

@@ -20,6 +20,7 @@ MOST_EXPANSION = 500  # Dumps of posts shrink 5 to 30 times, and gzip can reach 
 _ANY_EXPANSION_UP_TO = 16_000_000
 _LARGEST_IN_MEMORY = 1_000_000_000
 _BUFFER = 1 << 16
+_PROBED = 1 << 18  # Compressed bytes: twice what a decompressor takes at once.
 
 
 @dataclass(frozen=True)
@@ -166,6 +167,11 @@ class Content:
         if kind in _COMPRESSIONS:
             source = stack.enter_context(_COMPRESSIONS[kind](self._stream))
             self._stream = io.BufferedReader(_Meter(source, kind, meter, member.packed), _BUFFER)
+            if not member.live:
+                # A bomb is found at the decompressor's speed, not after millions of rows.
+                while meter.furthest < _PROBED and self._stream.read(_BUFFER):
+                    pass
+                self._stream.seek(0)
             self._head = self._stream.peek()
         self.kind = _kind(self._head) or "text"
         self._whole: IO[bytes] | None = None
@@ -200,7 +206,9 @@ class Content:
         """The text, with its line ends as they are."""
         # What Excel's plain "CSV" writes is not UTF-8.
         codecs.register_error("graphkit.cp1252", _windows_1252)
-        return io.TextIOWrapper(self._stream, json.detect_encoding(self._head), "graphkit.cp1252", newline="")
+        # Looking for every kind of line end takes half as long as parsing the JSON does.
+        newline = "\n" if self._head.startswith(b'{"') and b"\n" in self._head else ""
+        return io.TextIOWrapper(self._stream, json.detect_encoding(self._head), "graphkit.cp1252", newline=newline)
 
 
 def lines_of(text: IO[str], line: str, blank: int) -> Iterator[str]:

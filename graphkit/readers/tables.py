@@ -117,7 +117,7 @@ def _rows(lines: Iterator[str], done: int, names: list[str], delimiter: str) -> 
                     raise csv.Error
                 # The usual row: neither blank nor, as in files that were joined, the header again.
                 if len(cells) == width and cells[-1] != last and (cells[0].strip() or cells[-1].strip()):
-                    yield done + 1, dict(zip(names, cells, strict=False))
+                    yield done + 1, dict(zip(names, cells))  # noqa: B905  # Checked above, and a keyword is slow.
                 else:
                     yield from odd_row(cells)
                 done += len(taken)

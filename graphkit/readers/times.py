@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from graphkit.errors import InputError
 from graphkit.readers.problems import OptionError
@@ -19,6 +19,9 @@ _AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)| \([\w ]+\)$")
 # Not CST, BST or IST, each of which names several zones.
 _HOURS_AHEAD = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
 _ZONES = {name: hours * 3600 for name, hours in _HOURS_AHEAD.items()}
+# A spreadsheet's date that lost its format: the days since its day 0. These are the years 1998 to 2036.
+_DAYS = re.compile(r"(?:3[6-9]|4\d)\d{3}(?:[.,]\d+)?")
+_DAY_0 = datetime(1899, 12, 30, tzinfo=UTC)
 _LONGEST_TIME = 100  # JavaScript's form, the longest, has about 70 characters.
 
 
@@ -30,22 +33,19 @@ class AmbiguousDateError(OptionError):
     """The day and the month could be either way round. It stops the file: the other rows share the doubt."""
 
 
+def _day_is_first(one: int, other: int) -> bool | None:
+    if 1 <= other <= 12 < one <= 31:
+        return True
+    return False if 1 <= one <= 12 < other <= 31 else None
+
+
 def shows_day_first(text: str) -> bool | None:
     """Whether a date such as 25/02/2024 has its day first, if only one order makes a date of it."""
-    if not (numbers := _DAY_AND_MONTH.search(text)):
-        return None
-    low, high = sorted((int(numbers[1]), int(numbers[2])))
-    return int(numbers[1]) == high if 1 <= low <= 12 < high <= 31 else None
+    numbers = _DAY_AND_MONTH.search(text)
+    return _day_is_first(int(numbers[1]), int(numbers[2])) if numbers else None
 
 
 def _spelled_out(text: str, day_first: bool) -> datetime:
-    if numbers := _NUMBERS.fullmatch(text):
-        one, other, year, hour, minute, second = (int(number or 0) for number in numbers.groups()[:6])
-        if numbers[7] and hour <= 12:
-            hour = hour % 12 + (12 if numbers[7] == "P" else 0)
-        month, day = (other, one) if day_first else (one, other)
-        return datetime(year, month, day, hour, minute, second)
-
     from dateutil import parser
 
     with warnings.catch_warnings():
@@ -70,7 +70,7 @@ class Clock:
         """Why the last time that was there could not be read. Whoever reports it clears it."""
 
     def read(self, value: object) -> datetime | None:
-        """Read ISO 8601, Twitter's form, Unix time or a written date. No zone means UTC."""
+        """Read ISO 8601, Twitter's form, Unix time, a spreadsheet's day or a written date. No zone means UTC."""
         text = str(value).strip()
         if text in MISSING:
             return None
@@ -89,21 +89,28 @@ class Clock:
         if text[4:5] != "-":
             if twitter := _TWITTER.fullmatch(text):
                 # Not strptime, which is slow and reads month names in the user's locale.
-                month, day, clock, zone, year = twitter.groups()
-                return datetime.fromisoformat(f"{year}-{_MONTHS.get(month.title())}-{day}T{clock}{zone}")
+                name, date, clock, zone, whole_year = twitter.groups()
+                return datetime.fromisoformat(f"{whole_year}-{_MONTHS.get(name.title())}-{date}T{clock}{zone}")
             if epoch := _EPOCH.fullmatch(text):
                 return datetime.fromtimestamp(float(f"{epoch[1]}.{epoch[2]}{epoch[3] or 0}"), UTC)
+            if numbers := _NUMBERS.fullmatch(text):
+                one, other, year, hour, minute, second = map(int, numbers.groups("0")[:6])
+                if numbers[7] and hour <= 12:
+                    hour = hour % 12 + (12 if numbers[7] == "P" else 0)
+                month, day = (other, one) if self._order(one, other, text) else (one, other)
+                return datetime(year, month, day, hour, minute, second, 0, UTC)
+            if _DAYS.fullmatch(text):
+                return _DAY_0 + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
         try:
             return datetime.fromisoformat(text.removesuffix(" UTC"))
         except ValueError:
             if len(text) > _LONGEST_TIME:
                 raise
-            return _spelled_out(text, self._order(text))
+        numbers = _DAY_AND_MONTH.search(text)
+        return _spelled_out(text, numbers is not None and self._order(int(numbers[1]), int(numbers[2]), text))
 
-    def _order(self, text: str) -> bool:
-        if not (numbers := _DAY_AND_MONTH.search(text)):
-            return False
-        if (shown := shows_day_first(text)) is not None:
+    def _order(self, one: int, other: int, text: str) -> bool:
+        if (shown := _day_is_first(one, other)) is not None:
             if self.day_first not in (None, shown):
                 this, others = ("day", "month") if shown else ("month", "day")
                 raise OptionError(
@@ -111,7 +118,7 @@ class Clock:
                     "Write every date in one order, and give no option that says otherwise."
                 )
             self.day_first = shown
-        elif self.day_first is None and 0 < int(numbers[1]) != int(numbers[2]) <= 12 >= int(numbers[1]):
+        elif self.day_first is None and one != other and 0 < one <= 12 and 0 < other <= 12:
             raise AmbiguousDateError(
                 f"The date {text!r} could be day first or month first. Give --day-first or --month-first."
             )

@@ -11,6 +11,7 @@ Record = dict[str, Any]
 # How R, pandas and databases write a missing id or time. Any of them can be a text or a name.
 MISSING = frozenset({"", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "None", "null", "NULL", "\\N", "-1"})
 SPREADSHEET_DIGITS = 15  # What Excel, LibreOffice and Google Sheets keep of a number.
+_LARGEST_COUNT = 10**SPREADSHEET_DIGITS
 _NO_COUNTS = Profile()
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d|\d[.,]\d+[eE]\d\d")
 _THOUSANDS = re.compile(r"\d{1,3}([,. '\u00a0\u202f])\d{3}(?:\1\d{3})*")
@@ -58,7 +59,7 @@ def label(value: object) -> str | None:
     elif value is None or isinstance(value, bool | dict | list) or (found := str(value)) in MISSING:
         return None
     # A column of ids with gaps comes out of pandas as 17.0.
-    return (found[:-2] if found.endswith(".0") and found[:-2].isdigit() else found) or None
+    return (found[:-2] if "." in found and found.endswith(".0") and found[:-2].isdigit() else found) or None
 
 
 def is_rounded(written: str) -> bool:
@@ -72,19 +73,26 @@ def exact_id(value: object) -> str | None:
     """An id from a platform's own JSON, unless it is missing or was rounded as a number."""
     if isinstance(value, str) and value.isdecimal():
         return value
+    if value is None:
+        return None
     written = label(value)
     if written is None or written in MISSING or is_rounded(written):
         return None
     return None if isinstance(value, float) and len(written) > SPREADSHEET_DIGITS else written
 
 
+def ungrouped(written: str) -> str:
+    """A whole number without the marks between its thousands, and anything else as it is."""
+    return written.replace(grouped[1], "") if (grouped := _THOUSANDS.fullmatch(written)) else written
+
+
 def count(value: object) -> int | None:
     """A whole number, as JSON or a table writes it."""
     if type(value) is int:
-        return value if abs(value) < 10**SPREADSHEET_DIGITS else None
-    written = label(value) or ""
-    if grouped := _THOUSANDS.fullmatch(written):
-        written = written.replace(grouped[1], "")
+        return value if abs(value) < _LARGEST_COUNT else None
+    if value is None:
+        return None
+    written = ungrouped(label(value) or "")
     return int(written) if written.removeprefix("-").isdecimal() and len(written) <= SPREADSHEET_DIGITS else None
 
 
@@ -99,7 +107,7 @@ def account(name: str | None, source_id: str | None, profile: Profile | None = N
     """An account, if anything tells which."""
     if not (name or source_id):
         return None
-    return Account(name or None, source_id or None, None if profile == _NO_COUNTS else profile)
+    return Account(name or None, source_id or None, None if profile is None or profile == _NO_COUNTS else profile)
 
 
 def accounts(pairs: list[tuple[str | None, str | None]]) -> tuple[Account, ...]:

@@ -1,21 +1,27 @@
-import csv
+import bz2
 import gzip
 import io
 import json
-from datetime import UTC, datetime
+import lzma
+import os
+import sys
+import threading
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from graphkit import Account, Post
 from graphkit.errors import InputError
+from graphkit.readers import documents, streams
 from graphkit.readers.fields import Options
-from graphkit.readers.files import read_posts, source_name
-from graphkit.readers.times import read_time
+from graphkit.readers.files import Problem, check_file, read_posts, read_rows, source_name
+from tests.readers.samples import ID, NOON, OTHER, lines, read, tarred, v1, zipped
 
-NOON = datetime(2024, 3, 31, 12, tzinfo=UTC)
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 TABLE = 'id,author,created_at,text\n7,Zoë,2024-03-31T12:00:00Z,"Café, “now”"\n8,bob,,"two\nlines"\n'
 POSTS = [
     Post("Café, “now”", source_id="7", author=Account("Zoë"), created_at=NOON),
@@ -23,16 +29,14 @@ POSTS = [
 ]
 
 
-def read(path, **options):
-    problems = []
-    return list(read_posts(path, Options(**options), problems.append)), problems
-
-
 @pytest.mark.parametrize(
     "content",
     [
         TABLE,
-        gzip.compress(TABLE.encode()),
+        *(codec.compress(TABLE.encode()) for codec in (gzip, bz2, lzma, zstd)),
+        "Tweets,,,\n" + TABLE,
+        "Exported,31 March,by,me\n" + TABLE,
+        TABLE.replace("8,bob", "\ufeffid,author,created_at,text\n8,bob"),
         TABLE.encode("utf-8-sig"),
         TABLE.encode("utf-16"),
         TABLE.encode("cp1252"),
@@ -42,9 +46,11 @@ def read(path, **options):
         "Posts of March\n\n" + TABLE + ",,,\n\n",
         TABLE.replace("bob", "@bob").replace("7,", "7.0,"),
     ],
+    ids=lambda content: "",
 )
-def test_a_table_as_people_save_it(write, content):
-    assert read(write("posts.csv", content)) == (POSTS, [])
+@pytest.mark.parametrize("name", ["posts.csv", "posts"])
+def test_a_table_as_people_save_it(write, name, content):
+    assert read(write(name, content)) == (POSTS, [])
 
 
 def test_json_lines_with_a_nested_user(write):
@@ -81,8 +87,15 @@ def test_another_text_column(write):
         ("a.jsonl", '{"words": "hello"}\n', "no column for the text.*--text-column"),
         ("a.csv", "id,type,words\n1,post,hello\n2,comment,hi\n", "no column for the text"),
         ("a.csv", "text,text\na,b\n", "Two columns"),
-        ("a.json", '[{"text": "hello"}]', "one post a line"),
-        ("a.xlsx", b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "Save it as"),
+        ("a.json", "[]", "no posts"),
+        ("a.html", "<!DOCTYPE html>\n<p>hello</p>", "Save it as"),
+        ("a", b"\x89PNG\r\n\x1a\n" + bytes(20), "Save it as"),
+        ("a.ods", zipped({"mimetype": "x", "content.xml": "x"}), "Save it as"),
+        ("a.parquet", b"PAR1\x15\x00 and no more", "Parquet file is damaged"),
+        ("a.zst", zstd.compress(b"hello there\n" * 9)[:-2], "zstd file is damaged"),
+        ("b.tar", tarred({"a.txt": "one", "b.txt": "two"}, "").replace(b"b.txt", b"c.txt"), "tar file is damaged"),
+        ("a.tar", tarred({"a.txt": "hello\n" * 999}, "")[:2000], "tar file is damaged"),
+        ("a.xlsx", b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "damaged"),
         ("a.txt.gz", gzip.compress(b"hello there\n" * 9)[:-9], "cut short"),
         ("a.csv", "text,date\nhello,01/02/2024\n", "Line 2.*--day-first"),
     ],
@@ -92,18 +105,18 @@ def test_a_bad_file_names_cause_and_remedy(write, name, content, message):
         read(write(name, content))
 
 
-def test_a_missing_file_or_a_folder(tmp_path):
+def test_a_missing_file_or_an_empty_folder(tmp_path):
     with pytest.raises(InputError, match="No such file"):
         read(tmp_path / "gone.csv")
-    with pytest.raises(InputError, match="Give the path"):
+    with pytest.raises(InputError, match="No file in it holds posts"):
         read(tmp_path)
 
 
 def test_broken_lines_are_reported_and_the_rest_goes_in(write):
-    lines = ["{oops", '{"text": "a"}', '{"text": 5}', "[1]", '{"text": null}', "[" * 9999, '{"text": "b \\ud83d"}']
-    posts, problems = read(write("a.jsonl", "\n".join([*lines, json.dumps({"text": "x" * 200_001})])))
+    rows = ["{oops", '{"text": "a"}', '{"text": 5}', "[1]", '{"text": null}', "[" * 9999, '{"text": "b \\ud83d"}']
+    posts, problems = read(write("a.jsonl", "\n".join([*rows, json.dumps({"text": "x" * 200_001})])))
     assert [post.text for post in posts] == ["a", "b \ud83d"]
-    causes = ["not JSON", "holds 5", "not a JSON object", "holds None", "not JSON", "over the limit"]
+    causes = ["not JSON", "holds 5", "not a JSON object", "holds None", "too deeply", "over the limit"]
     assert [problem.line for problem in problems] == [1, 3, 4, 5, 6, 8]
     assert all(cause in problem.message for cause, problem in zip(causes, problems, strict=True))
 
@@ -112,46 +125,6 @@ def test_a_stray_quote_or_comma_costs_only_its_own_row(write):
     posts, problems = read(write("a.csv", 'id,text\n1,"open\n2,fine\n3,"a, b"\n4,a, b\n5,last\n'))
     assert [post.source_id for post in posts] == ["2", "3", "5"]
     assert [problem.line for problem in problems] == [2, 5]
-
-
-@pytest.mark.parametrize(
-    ("written", "day_first"),
-    [
-        ("2024-03-31 12:00", None),
-        ("2024-03-31T14:00:00+02:00", None),
-        (1711886400, None),
-        ("1711886400000", None),
-        ("31/03/2024 12:00", None),
-        ("3/31/2024 12:00 PM", None),
-        ("31 March 2024, 12:00 UTC", None),
-        ("31.03.2024 12:00", True),
-        ("Sun Mar 31 2024 14:00:00 GMT+0200 (Central European Summer Time)", None),
-        ("2024-03-31 14:00 UTC+2", None),
-    ],
-)
-def test_times_come_out_in_utc(written, day_first):
-    assert read_time(written, day_first=day_first) == NOON
-
-
-@pytest.mark.parametrize("written", ["01/02/2024", "Thu 01/02/2024", "10:30 1.2.24"])
-def test_an_ambiguous_date_follows_the_option(written):
-    assert [read_time(written, day_first=order).month for order in (True, False)] == [2, 1]
-
-
-@pytest.mark.parametrize("written", ["soon", "12:00", "March 2024", "2024-03-31 12:00 XYZ"])
-def test_a_time_is_never_made_up(written):
-    with pytest.raises(InputError, match="cannot be read"):
-        read_time(written)
-
-
-@settings(derandomize=True, max_examples=100, deadline=None, database=None)
-@given(st.lists(st.text(st.characters(exclude_characters="\0", codec="utf-8"), min_size=1), min_size=1, max_size=5))
-def test_any_text_survives_csv(tmp_path_factory, texts):
-    table = io.StringIO()
-    csv.writer(table, quoting=csv.QUOTE_ALL).writerows([("id", "text"), *enumerate(texts)])
-    path = tmp_path_factory.getbasetemp() / "any.csv"
-    path.write_bytes(table.getvalue().encode())
-    assert [post.text for post in read(path)[0]] == texts
 
 
 def test_a_sentence_that_holds_a_column_name_is_not_a_header(write):
@@ -181,8 +154,177 @@ def test_missing_values_as_r_and_pandas_write_them(write):
 
 def test_a_post_with_an_unreadable_time_goes_in_without_it(write):
     posts, (problem,) = read(write("a.csv", "id,text,date\n1,hello,yesterday\n"))
-    assert (posts, problem.line, problem.skipped) == ([Post("hello", source_id="1")], 2, False)
+    assert (posts, problem.line, problem.kind) == ([Post("hello", source_id="1")], 2, "partial")
 
 
 def test_a_file_cannot_pass_for_a_platform():
     assert source_name(Path("Twitter.csv.gz")) == "twitter-file"
+
+
+def test_problems_read_as_sentences():
+    assert str(Problem("a.csv", 3, "Why.")) == "Skipped a.csv, line 3: Why."
+    assert (str(other := Problem("a.jpg", 0, "Why.", "other")), other.skipped) == ("Passed over a.jpg: Why.", False)
+
+
+def test_named_columns_win_over_the_usual_ones(write):
+    path = write(
+        "a.csv", "id,user,user_id,date,text,key,who,when,above,said\n1,x,9,soon,no,k,ann,2024-03-31 12:00,j,yes\n"
+    )
+    named = {"id_column": "key", "author_column": "WHO", "time_column": "when", "reply_column": "above"}
+    expected = Post("yes", source_id="k", author=Account("ann"), created_at=NOON, reply_to="j")
+    assert read(path, text_column="said", **named) == ([expected], [])
+
+
+def test_a_named_column_replaces_only_its_own_field_of_a_tweet(write):
+    (post,), _ = read(write("a.jsonl", lines(v1(translated="salut"))), text_column="translated", id_column="id_str")
+    assert (post.text, post.platform, post.source_id, post.author.profile.followers) == ("salut", "twitter", ID, 10)
+
+
+@pytest.mark.parametrize("field", ["text", "id", "author", "time", "reply"])
+@pytest.mark.parametrize("content", ["n,text\n1,hello\n", '{"n": 1, "text": "hello"}\n'])
+def test_a_named_column_must_be_there(write, field, content):
+    with pytest.raises(InputError, match=f"no column 'gone' .found: 'n', 'text'.*--{field}-column"):
+        read(write("data", content), **{f"{field}_column": "gone"})
+
+
+def test_rows_come_with_their_posts(write):
+    table, page = write("a.csv", "text,label\nhello,1\n"), write("a.json", lines({"statuses": [v1(label="1")]}))
+    for path in table, page:
+        assert [(post.text, row["label"]) for post, row in read_rows(path, Options(), print)] == [("hello", "1")]
+
+
+def test_one_column_needs_no_quotes(write):
+    assert [post.text for post in read(write("a.csv", 'text\nwell, no\n"yes, so"\n'))[0]] == ["well, no", "yes, so"]
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        ["1.77441E+18", "1.77441E+18"],
+        ["1,77441E+18", "1.7744062365696e+18"],
+        ["1774410000000000000", OTHER],
+        ["1774406236569610000", "1774406236569620000"],
+        ["774406236569611000", "774406236569622000"],
+        ["1,774,406,236,569,610,000", "1,774,406,236,569,620,000"],
+    ],
+)
+def test_a_rounded_id_is_no_platform_id_and_links_nothing(write, ids):
+    table = f"tweet_id;user_id;in_reply_to;text\n{ids[0]};{ids[0]};{ids[0]};a\n{ids[1]};;;b\n"
+    (post, _), problems = read(write("a.csv", table))
+    assert (post.platform, post.author, post.reply_to) == (None, None, None)
+    assert [(problem.kind, "rounded" in problem.message) for problem in problems] == [("partial", True)] * 3
+
+
+def test_an_id_may_end_in_zeros_by_chance(write):
+    lucky = "774406236569611000"
+    posts, problems = read(write("a.csv", f"tweet_id,in_reply_to,text\n{lucky},,a\n{ID},{lucky},b\n"))
+    assert ([post.platform for post in posts], posts[1].reply_to, problems) == (["twitter"] * 2, lucky, [])
+
+
+@pytest.mark.parametrize("layout", ["{}\n", "[\n{}\n]"])
+@pytest.mark.parametrize("number", [2**53 + 1, 10**25 + 1])
+def test_json_numbers_keep_every_digit(write, layout, number):
+    assert read(write("a.json", layout.format(f'{{"id": {number}, "text": "a"}}')))[0][0].source_id == str(number)
+
+
+ROWS = [{"id": 1, "text": "a"}, {"id": 2, "text": "b"}]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(ROWS),
+        json.dumps(ROWS, indent=2),
+        "".join(json.dumps(row, indent=2) for row in ROWS),
+        "".join(json.dumps(row) for row in ROWS),
+        lines(ROWS[:1], ROWS[1:]),
+        json.dumps({"message": "ok", "data": ROWS}, indent=1),
+        json.dumps({"response": {"results": ROWS}}),
+        json.dumps({"x": ROWS[0], "y": ROWS[1]}),
+        json.dumps({"id": {"0": 1, "1": 2}, "text": {"0": "a", "1": "b"}}),
+        json.dumps({"id": [1, 2], "text": ["a", "b"]}),
+        json.dumps({"columns": ["id", "text"], "data": [[1, "a"], [2, "b"]]}),
+        '["a", "b"]',
+    ],
+)
+def test_json_in_any_layout(write, content):
+    assert read(write("data", content)) == ([Post("a", source_id="1"), Post("b", source_id="2")], [])
+
+
+def test_a_broken_item_of_an_array_costs_only_itself(write):
+    document = json.dumps([{"text": text, "tags": [{"a": 1}]} for text in "abcd"], indent=2).replace('"b",', '"b" x')
+    posts, problems = read(write("a.json", document[:-30]))
+    assert ([post.text for post in posts], [problem.line for problem in problems]) == (["a", "c"], [10, 26])
+    assert "Nothing after it" in problems[1].message
+
+
+def test_a_large_array_is_read_as_it_comes():
+    source = io.StringIO(json.dumps([{"text": "x" * 100}] * 20_000))
+    records = documents.read_documents("", source.read)
+    assert next(records) == (1, {"text": "x" * 100})
+    assert source.tell() < len(source.getvalue()) / 4
+    assert sum(1 for _ in records) == 19_999
+
+
+@pytest.mark.parametrize(
+    "sent", [b'{"text": "one"}\n', b'[{"text": "one"}]\n', b"one\n", b"id,text\r\n1,one\r\n", b"text\none\n"]
+)
+def test_standard_input_is_live(monkeypatch, sent):
+    reading, writing = os.pipe()
+    os.write(writing, sent)
+    found = []
+    with os.fdopen(reading) as pipe:
+        monkeypatch.setattr(sys, "stdin", pipe)
+        thread = threading.Thread(target=lambda: found.append(next(read_posts(Path("-"), Options(), print)).text))
+        thread.start()
+        thread.join(10)
+        before_the_end = list(found)
+        os.close(writing)
+        thread.join()
+        assert (before_the_end, pipe.closed) == (["one"], False)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [gzip.compress(TABLE.encode()), zipped({"a.csv": TABLE}), tarred({"a.csv": TABLE})],
+    ids=["gzip", "zip", "tar"],
+)
+def test_standard_input_may_be_packed(monkeypatch, content):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    check_file(Path("-"), Options())
+    assert read(Path("-")) == (POSTS, [])
+
+
+def test_zstd_with_the_window_of_reddits_dumps(write):
+    compressor = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
+    packed = compressor.compress(TABLE.encode()) + compressor.flush()
+    with pytest.raises(zstd.ZstdError, match="memory"):
+        zstd.decompress(packed)
+    assert read(write("RC_2024-03.zst", packed)) == (POSTS, [])
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [gzip.compress, zstd.compress, lambda data: zipped({"a.txt": data}), lambda data: tarred({"a.txt": data}, "bz2")],
+)
+def test_a_file_that_expands_too_far_is_refused(write, monkeypatch, pack):
+    monkeypatch.setattr(streams, "_ANY_EXPANSION_UP_TO", 100_000)
+    with pytest.raises(InputError, match="over 500 times its size"):
+        read(write("a", pack(b"hello\n" + b" " * 2_000_000)))
+
+
+def test_a_line_past_the_limit_is_refused(write):
+    with pytest.raises(InputError, match="Line 2 is over the limit of 16,000,000"):
+        read(write("a.txt", "hello\n" + "x" * streams.LONGEST_LINE))
+
+
+def test_a_json_value_past_the_limit_is_refused(write, monkeypatch):
+    monkeypatch.setattr(documents, "LARGEST_RECORD", 300_000)
+    with pytest.raises(InputError, match="line 2 is over the limit"):
+        read(write("a.json", '[\n{"text": "' + "x" * 2_000_000 + '"}]'))
+
+
+def test_nesting_is_read_to_the_stated_depth(write):
+    nested = ['{"text": "a", "x": ' + "[" * depth + "]" * depth + "}\n" for depth in (499, 200_000)]
+    posts, (problem,) = read(write("a.jsonl", "".join(nested)))
+    assert (len(posts), problem.line, "too deeply" in problem.message) == (1, 2, True)

@@ -9,8 +9,9 @@ from graphkit.readers.times import Clock
 from graphkit.readers.values import Record, account, accounts, count, exact_id, part, parts, text_in, word, words
 
 CHAT_LISTS = ("chats", "left_chats")
-MARKS = frozenset({*CHAT_LISTS, "messages", "from_id", "actor_id", "date_unixtime", "text_entities", "from"})
+_TYPES = ("message", "service", "unsupported")
 _CHAT = "__chat_id"
+MARKS = frozenset({*CHAT_LISTS, "messages", "from_id", "actor_id", "date_unixtime", "text_entities", "from", _CHAT})
 _LARGEST_BARE_USER = 2**32  # Exports of 2020 and 2021 added the kind of account to its number, above this.
 
 
@@ -20,17 +21,16 @@ def read(record: Record, clock: Clock) -> Post | list[Any] | None:
         return _read_message(record, clock)
     if any("list" in part(record, key) for key in CHAT_LISTS):
         return [[chat for key in CHAT_LISTS for chat in parts(part(record, key), "list")]]
-    messages = record.get("messages")
-    if isinstance(messages, list) and any(isinstance(one, dict) and _is_message(one) for one in messages):
-        return [one | {_CHAT: record.get("id")} if isinstance(one, dict) else one for one in messages]
+    if any("date" in one and word(one, "type") in _TYPES for one in parts(record, "messages")):
+        return [one | {_CHAT: record.get("id")} if isinstance(one, dict) else one for one in record["messages"]]
     return None
 
 
 def _is_message(record: Record) -> bool:
-    if word(record, "type") not in ("message", "service", "unsupported"):
+    if word(record, "type") not in _TYPES:
         return "text_entities" in record and isinstance(record.get("text"), list)
     # A table with these columns is read as a table: it may have lost the chat, or rounded its ids.
-    return not isinstance(record.get("id"), str) and ("date" in record or _CHAT in record)
+    return _CHAT in record or ("date" in record and not isinstance(record.get("id"), str))
 
 
 def _peer(value: object) -> str | None:

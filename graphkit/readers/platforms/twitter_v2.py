@@ -64,7 +64,7 @@ class _Page:
 
     def _whole(self, tweet: Record, depth: int) -> Record:
         self._unused.pop(exact_id(tweet.get("id")), None)
-        whole = tweet | {_INCLUDED: []}
+        whole: Record = tweet | {_INCLUDED: []}
         if author := self._users.get(exact_id(tweet.get("author_id"))):
             whole["author"] = author
         mentions = parts(part(tweet, "entities"), "mentions")
