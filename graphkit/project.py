@@ -27,6 +27,7 @@ from graphkit.post import Post
 from graphkit.progress import Progress, silent
 from graphkit.readers.fields import Options, posts_of
 from graphkit.readers.files import Problem, read_sources
+from graphkit.readers.frames import rows_of
 from graphkit.review import Sheet, read_verdict, reviewer_name
 from graphkit.store import record as store
 from graphkit.store.reviews import Review, add_reviews
@@ -356,7 +357,7 @@ def _server(neo4j: "Server | str") -> "Server":
 def _as_posts(items: Iterable[object], options: Options, report: Callable[[Problem], None]) -> Iterator[Post]:
     if isinstance(items, Mapping | Post | bytes) or not isinstance(items, Iterable):
         raise InputError(f"add takes a path or several posts, not one {type(items).__name__}. Put it in a list.")
-    for position, item in enumerate(items, 1):
+    for position, item in enumerate(rows_of(items), 1):
         if isinstance(item, Mapping):
             yield from posts_of(item, position, options, report)
         elif isinstance(item, Post):

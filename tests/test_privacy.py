@@ -192,7 +192,7 @@ def test_two_projects_give_different_pseudonyms_and_names_cannot_be_taken_back(p
     for folder in "ab":
         with Project(tmp_path / folder, pseudonymise=True) as masked:
             masked.add([ORIGINAL])
-            names += masked.graph().nodes["Account"]["name"]
+            names += masked.graph().nodes["Account"]["name"].to_list()
     assert len(set(names)) == 2
     project.add([ORIGINAL])
     with Project(project.folder, pseudonymise=True) as masked, pytest.raises(GraphkitError, match="holds real names"):

@@ -12,11 +12,13 @@ import polars as pl
 from graphkit.errors import InputError
 from graphkit.evaluation.labels import Note, class_names, counted, listed, ordered_classes, spelling
 from graphkit.evaluation.plan import MARKS, Plan
+from graphkit.export.spreadsheet import unguarded
 from graphkit.models.contract import Examples
 from graphkit.post import Post
 from graphkit.readers.columns import bare
 from graphkit.readers.fields import GIVEN, Options
 from graphkit.readers.files import read_rows
+from graphkit.readers.frames import rows_of
 from graphkit.readers.problems import Problem, Report
 from graphkit.readers.records import RecordReader
 
@@ -52,7 +54,8 @@ class _Column:
 
     def add(self, row: Row) -> None:
         names = [self._wanted] if self._wanted in row else [name for name in row if bare(name) == bare(self._wanted)]
-        self.cells.append(row[names[0]] if names else None)
+        cell = row[names[0]] if names else None
+        self.cells.append(unguarded(cell) if isinstance(cell, str) else cell)
         if self.name is None:
             self.name = str(names[0]).strip() if names else None
             self._seen.update(dict.fromkeys(row))
@@ -66,11 +69,7 @@ class _Column:
 
 
 def _records(data: Any) -> Iterable[Any]:
-    if isinstance(data, pl.DataFrame):
-        return data.iter_rows(named=True)
-    if hasattr(data, "notna"):
-        # pandas has three kinds of gap, and one of them cannot even be compared.
-        data = data.astype(object).where(data.notna(), None).to_dict("records")
+    data = rows_of(data)
     if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
         raise InputError(f"The data is a {type(data).__name__}. Give a path, a data frame or a list of dicts.")
     return data
@@ -157,5 +156,6 @@ def read_labelled(data: Data, label: str, positive: object, plan: Plan, options:
         note(f"Left out {counted(len(named) - len(kept))} without {what}.")
     classes = ordered_classes(task, [name for _, name, _ in kept], positive, note)
     places = np.array([classes.index(name) for _, name, _ in kept], np.int64)
-    examples = Examples(task, classes, [post.text for post, _, _ in kept], places)
+    # The table may be one that graphkit wrote for a spreadsheet.
+    examples = Examples(task, classes, [unguarded(post.text) for post, _, _ in kept], places)
     return Labelled(examples, [spelling(post.source_id) or "" for post, _, _ in kept], [key for _, _, key in kept])

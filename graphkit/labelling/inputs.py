@@ -16,6 +16,7 @@ from graphkit.progress import Progress
 from graphkit.readers.columns import bare
 from graphkit.readers.fields import Options, posts_of
 from graphkit.readers.files import read_rows, source_name
+from graphkit.readers.frames import rows_of
 from graphkit.readers.problems import Problem, Report
 
 Row = Mapping[str, Any]
@@ -37,12 +38,8 @@ def _in_memory(row: object, position: int, options: Options, report: Report) -> 
 
 def _rows(source: Any, options: Options, report: Report) -> Iterator[tuple[str, str, Post, Row]]:
     """Each post's source, id, post and row. A second file of the same name is `name-2`."""
-    if isinstance(source, pl.DataFrame):
-        source = source.iter_rows(named=True)
-    elif hasattr(source, "notna"):
-        # A pandas frame would give its columns' names, and has three kinds of gap.
-        source = source.astype(object).where(source.notna(), None).to_dict("records")
-    elif isinstance(source, str | Mapping) or not isinstance(source, Iterable):
+    source = rows_of(source)
+    if isinstance(source, str | Mapping) or not isinstance(source, Iterable):
         source = [source]
     # No time is kept, so a doubtful one need not stop the file.
     options = replace(options, day_first=True)

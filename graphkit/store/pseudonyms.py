@@ -14,10 +14,9 @@ _PSEUDONYM = re.compile(r"(?:user|id|file)_\d{18}")
 _EMAIL = re.compile(r"(?<![\w.+@-])[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w")
 # On these hosts nearly every address leads to a profile or a post. Elsewhere the path shows it.
 _PERSONAL = re.compile(
-    r"""(?P<scheme>https?://)?(?P<host>
-        (?:[\w-]+\.)*(?:twitter\.com|x\.com|t\.co|bsky\.app|reddit\.com|redd\.it|t\.me|telegram\.me|facebook\.com
+    r"""(?:[\w-]+\.)*(?:twitter\.com|x\.com|t\.co|bsky\.app|reddit\.com|redd\.it|t\.me|telegram\.me|facebook\.com
             |fb\.me|instagram\.com|threads\.net|linkedin\.com|gab\.com|vk\.com)(?=/.)
-        |[^/]+(?=/(?:@|u/|users?/|profile|channel/)))""",
+        |[^/]+(?=/(?:@|u/|users?/|profile|channel/))""",
     re.VERBOSE | re.IGNORECASE,
 )
 _LONGEST_NAME = 5  # Words. Longer ones are replaced where they are listed, but not looked for.
@@ -49,15 +48,14 @@ class Pseudonyms:
         return Account(name and self.name(name), source_id and self.of("id", source_id))
 
     def _address(self, address: str) -> str:
-        words = words_of(address)
-        named = next(named_spans(address, self._names.__contains__, self._lengths), None)
-        if personal := _PERSONAL.match(address):
-            host = personal["host"]
-        elif named:
+        rest = address.removeprefix("https://").removeprefix("http://")
+        if personal := _PERSONAL.match(rest):
+            host = personal[0].lower()
+        elif any(named_spans(rest, self._names.__contains__, self._lengths)):
             host = "link.invalid"
         else:
             return address
-        return f"https://{host.lower()}/{self.of('id', ' '.join(words[words[0].startswith('http') :]))}"
+        return f"{address.removesuffix(rest)}{host}/{self.of('id', rest)}"
 
     def text(self, text: str, listed: tuple[Account, ...] = ()) -> str:
         """The text with its handles, e-mail addresses, links to profiles and the known accounts' names replaced."""
