@@ -7,7 +7,8 @@ import polars as pl
 
 from graphkit.detection.heads import TASKS
 from graphkit.errors import InputError, ProjectError
-from graphkit.export.files import UNFINISHED, check_destination, is_export, whole_file
+from graphkit.export.files import UNFINISHED, check_destination, opens_with, whole_file
+from graphkit.export.openings import GEXF_OPENING
 from graphkit.export.spreadsheet import csv_bytes
 from graphkit.store.record import FILE, Record
 
@@ -68,8 +69,10 @@ def remove_derived(record: Record, folder: Path) -> tuple[list[Path], list[Path]
         for path in sorted(folder.rglob("*")):
             if not path.is_file() or path.name == ".lock" or path == folder / FILE:
                 continue
-            if path.match(UNFINISHED) or is_export(path) or (path.suffix.lower() == ".csv" and _is_queue(record, path)):
-                path.resolve().unlink()
+            ours = _is_queue(record, path) if path.suffix.lower() == ".csv" else opens_with(path, GEXF_OPENING)
+            # What a link leads to is outside the project.
+            if (ours or path.match(UNFINISHED)) and not path.is_symlink():
+                path.unlink()
                 removed.append(path)
             else:
                 kept.append(path)

@@ -269,7 +269,9 @@ class Project:
             removed, unchecked = outputs.remove_derived(record, self.folder)
             self._score(record, detector, None)
             self.write_outputs()
-        return Erasure(*erased, tuple(path for path in removed if path not in standard), tuple(unchecked))
+        return Erasure(
+            *erased, *(tuple(path for path in paths if path not in standard) for paths in (removed, unchecked))
+        )
 
     def query(
         self,

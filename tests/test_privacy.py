@@ -197,3 +197,87 @@ def test_two_projects_give_different_pseudonyms_and_names_cannot_be_taken_back(p
     project.add([ORIGINAL])
     with Project(project.folder, pseudonymise=True) as masked, pytest.raises(GraphkitError, match="holds real names"):
         masked.add([ORIGINAL])
+
+
+def message(chat, number, text, author, **fields):
+    return Post(text, source_id=str(number), platform="telegram", id_prefix=f"{chat}/", author=author, **fields)
+
+
+def test_a_namesake_outlives_another_import_of_the_erased(project):
+    chats = [[message(chat, 1, "hello", Account("Alex", f"user{chat}"))] for chat in (111111, 222222, 333333)]
+    project.add(chats[0] + chats[1])
+    project.erase("telegram:user111111")
+    assert [project.add(chat).erased for chat in chats] == [1, 0, 0]
+    assert project.graph().nodes["Account"]["id"].to_list() == ["telegram:user222222", "telegram:user333333"]
+
+
+def test_someone_who_was_only_called_by_the_name_stays_and_a_forward_goes(project):
+    smith = Account("John Smith", "user222222")
+    project.add(
+        [
+            message(1, 1, SECRET, Account("John", "user111111")),
+            message(1, 2, "hello", smith),
+            message(1, 3, "see this", CY, mentions=(Account("John", smith.source_id),)),
+            message(1, 4, SECRET, CY, repost_of="forwarded/1"),
+        ]
+    )
+    assert (project.erase("John").posts, texts(project)) == (1, ["hello", "see this", "[erased]"])
+
+
+@pytest.mark.parametrize("account", ["newname_x", "twitter:900001"])
+def test_all_of_an_accounts_names_go(project, account):
+    own = [tweet(n, "hello", Account(name, "900001")) for n, name in enumerate(["oldname_x", None, "newname_x"], 1)]
+    project.add([*own, tweet(4, "hi @oldname_x @newname_x", CY, mentions=(Account("newname_x"),))])
+    assert (project.erase(account).posts, texts(project)) == (3, ["hi [erased] [erased]"])
+    assert found_in(project.folder, [b"name_x", b"900001"]) == []
+
+
+def test_mastodons_and_reddits_ways_of_naming(project):
+    project.add(
+        [
+            Post("a", source_id="1", platform="mastodon", author=Account("zorblat@ex.social")),
+            Post("b", source_id="a1x", platform="reddit", id_prefix="t1_", author=Account("grim_wald77")),
+            Post(
+                r"https://ex.social/@zorblat/1 u/grim\_wald77 reddit.com/r/x/comments/q/t/a1x/ https://ex.social/@ann"
+            ),
+        ]
+    )
+    with pytest.raises(GraphkitError, match=r"whole name: zorblat@ex\.social"):
+        project.erase("zorblat")
+    assert [project.erase(name).posts for name in ("zorblat@ex.social", "u/grim_wald77")] == [1, 1]
+    assert texts(project) == ["[erased] [erased] [erased] https://ex.social/@ann"]
+
+
+def test_a_tables_long_account_id_stays_erased(project):
+    rows = [{"id": n, "user_id": "70707070", "text": f"post {n}"} for n in (1, 2)]
+    project.add(rows[:1])
+    assert (project.erase("posts:70707070").posts, project.add(rows).erased) == (1, 2)
+
+
+def test_erasure_stays_inside_the_folder_and_a_later_note_does_not_undo_it(project, tmp_path):
+    project.add(POSTS)
+    project.export("accounts", tmp_path / "outside.gexf")
+    (project.folder / "link.gexf").symlink_to(tmp_path / "outside.gexf")
+    assert project.erase("vera_quillon").unchecked == (project.folder / "link.gexf",)
+    assert (tmp_path / "outside.gexf").exists()
+    project.review("twitter:8888888888", "threat", "no", note="friend of vera_quillon")
+    assert project.reviews()["said"].to_list() == ["no", "friend of [erased]"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_name_from_one_file_is_masked_in_another_and_in_notes(tmp_path, order):
+    files = [[ORIGINAL], [Post("Vera_Quillon again, see https://sky.example/post/did:plc:abc/1 and x.com/a.")]]
+    with Project(tmp_path / "case", pseudonymise=True) as project:
+        for posts in files[::order]:
+            project.add(posts)
+        project.review(project.graph().nodes["Post"]["id"][0], "threat", "no", note="it is vera_quillon")
+        before = texts(project)
+        project.add(files[0])
+        assert texts(project) == before
+    assert found_in(tmp_path / "case", [b"quillon", b"did:plc"]) == []
+
+
+def test_a_masked_export_keeps_a_mastodon_target(project, tmp_path):
+    project.add([Post("I will kill @ida tonight", source_id="1", platform="mastodon", mentions=ELSEWHERE[0].mentions)])
+    project.export("flagged", tmp_path / "f.csv", pseudonymise=True)
+    assert re.search(r'"(user_\d+)","I will kill @\1 tonight"', (tmp_path / "f.csv").read_text())

@@ -43,9 +43,9 @@ def check_destination(path: Path, ours: Callable[[Path], bool] | None = None) ->
         if target.is_dir():
             raise InputError(f"{path} is a folder. Give the name of a file.")
         # Reading a pipe or a terminal would wait for ever.
-        if target.exists() and not (target.is_file() and (ours or is_export)(target)):
+        if target.exists() and not (target.is_file() and (ours(target) if ours else opens_with(target, *OPENINGS))):
             raise InputError(
-                f"{path} exists and is not as graphkit wrote it, so it will not be overwritten. "
+                f"{path} exists and may hold someone's work, so it will not be overwritten. "
                 "Move it away or choose another name."
             )
         folder = next(parent for parent in target.parents if parent.exists())
@@ -84,9 +84,9 @@ def _followed(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def is_export(path: Path) -> bool:
+def opens_with(path: Path, *openings: bytes) -> bool:
     with path.open("rb") as file:
-        return file.read(max(map(len, OPENINGS))).startswith(OPENINGS)
+        return file.read(max(map(len, openings))).startswith(openings)
 
 
 @contextmanager

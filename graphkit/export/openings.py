@@ -6,9 +6,7 @@ GEXF_OPENING = b"""<?xml version="1.0" encoding="UTF-8"?>
     <creator>graphkit</creator>
 """
 
-LABELLED_OPENING = '\ufeff"id","text","ideology","label","similarity","margin"'.encode()
-
 RESULTS_OPENING = b'{\n  "graphkit_evaluation": '
 EVALUATION_OPENING = b"<!DOCTYPE html>\n<!-- graphkit evaluate -->\n"
 
-OPENINGS = (GEXF_OPENING, LABELLED_OPENING, RESULTS_OPENING, EVALUATION_OPENING)
+OPENINGS = (GEXF_OPENING, RESULTS_OPENING, EVALUATION_OPENING)

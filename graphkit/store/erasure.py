@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations_with_replacement, product
 from typing import NamedTuple
 
@@ -11,12 +11,26 @@ from msgspec.structs import replace
 
 from graphkit.errors import InputError
 from graphkit.post import Account
-from graphkit.store.names import ADDRESS, AS_HANDLE, WORD, Span, bare, named_spans, replaced, short_form, words_of
+from graphkit.store.names import (
+    ADDRESS,
+    AS_HANDLE,
+    WORD,
+    Span,
+    bare,
+    named_spans,
+    plain,
+    replaced,
+    short_form,
+    words_of,
+)
 from graphkit.store.pseudonyms import Pseudonyms, keyed_hash
 from graphkit.store.rows import LINKS, Extra, Row, each_row, rewrite
 
 ERASED = "[erased]"
 
+_TABLES = ""  # In place of a platform, for an id long enough to mean one account in any table.
+_NO_HANDLES = ("telegram",)  # Its exports give shown names, which many accounts share.
+_ON_A_SERVER = re.compile(r"(?:@|users/)(\w+)")
 _RETWEET = re.compile(r"\b[RM]T:? ?$")
 _QUOTE_MARK = re.compile(r"""["“„«‘>']|&gt;""")
 _QUOTING = re.compile(r"""(?:["“„«‘>]|&gt;|(?<!\w)')\W{0,3}$""")
@@ -55,7 +69,7 @@ class Eraser:
         self._gone: set[tuple[str, str]] = set()
 
     def _hash(self, kind: str, value: str) -> bytes:
-        if self._pseudonyms and kind == "name":
+        if self._pseudonyms and kind in ("name", "alias"):
             value = self._pseudonyms.name(value)
         return keyed_hash(self._secret, f"erased {kind}", value)
 
@@ -67,8 +81,9 @@ class Eraser:
             self._marks[mark] = words
             self._connection.execute("INSERT INTO erased VALUES (?, ?)", [mark, words])
 
-    def _add_name(self, name: str) -> None:
-        self._add("name", name)
+    def _add_name(self, kind: str, name: str) -> None:
+        """A `name` is one that the user gave. An `alias` was seen beside an erased id, and proves less."""
+        self._add(kind, name)
         for form in {name, self._pseudonyms.name(name) if self._pseudonyms else name}:
             if words := words_of(form):
                 self._add("words", " ".join(words), len(words))
@@ -79,9 +94,18 @@ class Eraser:
         if word := _ID_WORD.search(source_id):
             self._add("id word", word[0])
 
-    def _is_erased(self, source: str, account: Account) -> bool:
-        by_id = account.source_id and self._has("account", f"{source}:{account.source_id}")
-        return bool(by_id) or self._has("name", account.name and bare(account.name))
+    def _is_called(self, name: str) -> bool:
+        return self._has("name", bare(name)) or self._has("alias", bare(name))
+
+    def _is_erased(self, source: str, row: Row, account: Account) -> bool:
+        realms = (source,) if row.platform else (source, _TABLES)
+        if account.source_id and any(self._has("account", f"{realm}:{account.source_id}") for realm in realms):
+            return True
+        if not account.name:
+            return False
+        if row.platform and account.source_id:
+            return row.platform not in _NO_HANDLES and self._has("name", bare(account.name))
+        return self._is_called(account.name)
 
     def _is_name(self, words: tuple[str, ...]) -> bool:
         return self._has("words", " ".join(words))
@@ -91,56 +115,81 @@ class Eraser:
         realm, by_handle, rest = account.strip().partition(":@")
         name = bare(rest.partition(":")[0] if by_handle else account)
         stored = self._pseudonyms.name(name) if self._pseudonyms else name
-        platform, _, source_id = realm.partition(":")
-        wanted = (platform, self._pseudonyms.of("id", source_id) if self._pseudonyms else source_id)
-        named, authors = self._has("name", name), set[str]()
+        source, _, source_id = realm.partition(":")
+        wanted = (source, self._pseudonyms.of("id", source_id) if self._pseudonyms else source_id)
         if self._has("account", ":".join(wanted)):
-            return None
+            return
+        named, authors, mentioned, longer = self._is_called(name), set[str](), set[str](), set[str]()
+        written = False
         for _, source, row in each_row(self._connection, "posts"):
-            if any((source, one.source_id) == wanted for one in row.accounts):
-                return self._add_id(*wanted)
-            names = (*(one.name for one in row.accounts), *AS_HANDLE.findall(row.text))
-            named = named or stored in map(bare, filter(None, names))
-            if row.platform and row.author_id and bare(row.author_name or "") == stored:
-                authors.add(f"{row.platform}:{row.author_id}")
-        if len(authors) > 1:
-            raise InputError(f"Several accounts are called {account!r}. Give an id: {', '.join(sorted(authors)[:20])}.")
-        if not (name and named):
-            raise InputError(f"No account is called {account!r}. Give its name or id as a query shows it.")
-        return self._add_name(name)
+            for place, one in enumerate(row.accounts):
+                if (source, one.source_id) == wanted:
+                    self._add_id(*wanted)
+                    if not row.platform and _ID_WORD.search(wanted[1]):
+                        self._add_id(_TABLES, wanted[1])
+                    return
+                if (own := bare(one.name or "")) == stored:
+                    named = True
+                    if row.platform and one.source_id:
+                        (mentioned if place else authors).add(f"{row.platform}:{one.source_id}")
+                elif own.startswith(f"{stored}@"):
+                    longer.add(own)
+            written = written or stored in map(bare, AS_HANDLE.findall(row.text))
+        if len(ids := authors or mentioned) > 1:
+            raise InputError(f"Several accounts are called {account!r}. Give an id: {', '.join(sorted(ids)[:20])}.")
+        if not (name and (named or (written and not longer))):
+            remedy = f"Give the whole name: {', '.join(sorted(longer))}" if longer else "Give its name or id"
+            raise InputError(f"No account is called {account!r}. {remedy}.")
+        self._add_name("name", name)
+        for found in ids:
+            self._add_id(*found.split(":", 1))
+
+    def _learn(self, table: str) -> None:
+        """Mark the ids that go with an erased name, and the names that go with an erased id and no other."""
+        known = -1
+        while known < len(self._marks):
+            known, aliases = len(self._marks), dict[str, str]()
+            for _, source, row in each_row(self._connection, table):
+                for one in row.accounts:
+                    if row.platform and one.source_id and self._is_erased(source, row, one):
+                        self._add_id(row.platform, one.source_id)
+                        if one.name and not self._is_called(one.name):
+                            aliases[bare(one.name)] = row.platform
+            for other in {table, "posts"} if aliases else ():
+                for _, source, row in each_row(self._connection, other):
+                    author, name = row.accounts[0], bare(row.author_name or "")
+                    differs = row.platform and (row.author_id or row.platform != aliases.get(name))
+                    if name in aliases and differs and not self._is_erased(source, row, author):
+                        del aliases[name]
+            for name in aliases:
+                self._add_name("alias", name)
 
     def _find(self, table: str) -> list[int]:
-        """The erased accounts' posts. They show their authors' other names and ids, and what a copy would say."""
-        keys, theirs, others = [], set[str](), set[str]()
+        """The erased accounts' posts. They show what a copy would say."""
+        keys = []
         for key, source, row in each_row(self._connection, table):
-            erased = [self._is_erased(source, one) for one in row.accounts]
-            for one, is_erased in zip(row.accounts, erased, strict=True):
-                if one.name:
-                    (theirs if is_erased else others).add(bare(one.name))
-                if is_erased and row.platform and one.source_id:
-                    self._add_id(row.platform, one.source_id)
             # A table's id means nothing in another file.
             post = f"{row.platform}:{row.source_id}" if row.platform else f"{row.source_id} {row.fingerprint}"
-            if erased[0] or self._has("post", post):
+            if self._is_erased(source, row, row.accounts[0]) or self._has("post", post):
                 keys.append(key)
                 self._gone.add((source, row.source_id))
                 self._add("post", post)
-                words = tuple(word[0].casefold() for word in _wording(row.text))
+                words = tuple(plain(word[0]) for word in _wording(row.text))
                 if row.repost_of is None and not row.text.startswith("RT @") and len(words) >= _SHORTEST_COPY:
                     self._copies.update(words[at : at + _COPY] for at in range(max(len(words) - _COPY, 0) + 1))
-        # A namesake keeps the name.
-        for name in theirs - others:
-            self._add_name(name)
         return keys
 
     def _id_words(self, text: str) -> set[str]:
         return {word for word in _ID_WORDS.findall(text) if self._has("id word", word)}
 
     def _leads_there(self, address: str) -> bool:
-        if any(self._has("post", f"twitter:{word}") for word in _ID_WORDS.findall(address)):
-            return True
         # An account called "Twitter" is not in every link to that site.
-        path = address.split("//", 1)[-1].partition("/")[2]
+        host, _, path = address.split("//", 1)[-1].partition("/")
+        prefixes = ("reddit:t1_", "reddit:t3_") if "redd" in host else ("twitter:",)
+        if any(self._has("post", prefix + word) for word in WORD.findall(path) for prefix in prefixes):
+            return True
+        if (user := _ON_A_SERVER.match(path)) and self._is_called(f"{user[1]}@{host}"):
+            return True
         return bool(self._id_words(address)) or self._names(path)
 
     def _names(self, label: str) -> bool:
@@ -154,7 +203,7 @@ class Eraser:
             yield from (found.span() for found in short_form(name).finditer(text) if found[1] or "@" in name)
         other_handles = []
         for handle in AS_HANDLE.finditer(text):
-            if self._has("name", bare(handle[0])):
+            if self._is_called(handle[0]):
                 yield handle.span()
             else:
                 other_handles.append(handle.span())
@@ -171,7 +220,7 @@ class Eraser:
         if not (self._copies and (linked or _QUOTE_MARK.search(text))):
             return
         found, reach = _wording(text), 0
-        words = [word[0].casefold() for word in found]
+        words = [plain(word[0]) for word in found]
         for first, length in product(range(len(words)), range(_SHORTEST_COPY, _COPY + 1)):
             if first + length <= len(words) and tuple(words[first : first + length]) in self._copies:
                 start = found[first].start()
@@ -179,7 +228,8 @@ class Eraser:
                     reach = first + length
                     yield start, found[reach - 1].end()
 
-    def _text(self, text: str, listed: Iterable[Account] = (), *, linked: bool = False) -> str:
+    def text(self, text: str, listed: Iterable[Account] = (), *, linked: bool) -> str:
+        """The text without what names or copies the erased. `linked` says that it is known to be about them."""
         spans = list(self._mentions(text, listed, linked=linked))
         spans += [(start, len(text)) for start, _ in spans if _RETWEET.search(text[max(start - 5, 0) : start])]
         spans += self._copied(text, linked=linked or bool(spans))
@@ -196,15 +246,18 @@ class Eraser:
             source_id = source_id and source_id.replace(word, self._mark("stand-in", word).hex())
         return source_id
 
-    def _redact(self, source: str, row: Row) -> Row:
+    def _redact(self, table: str, source: str, row: Row) -> Row:
         gone = {link for link in LINKS if getattr(row, link) and self._is_gone(source, row, getattr(row, link))}
         ids = {
             field: None if field in gone else self._without_ids(row, getattr(row, field))
             for field in ("source_id", "native_id", *LINKS)
         }
         mentions, tags, urls = row.extra.mentions, row.extra.hashtags, row.extra.urls
-        theirs = [account for account in mentions or () if self._is_erased(source, account)]
-        text = ERASED if "repost_of" in gone else self._text(row.text, theirs, linked=bool(gone or theirs))
+        theirs = [account for account in mentions or () if self._is_erased(source, row, account)]
+        # A forward does not say which post it repeats.
+        original = f"SELECT 1 FROM {table} WHERE source = ? AND source_id = ?"
+        forwarded = row.repost_of and not self._connection.execute(original, [source, row.repost_of]).fetchone()
+        text = ERASED if "repost_of" in gone else self.text(row.text, theirs, linked=bool(gone or theirs or forwarded))
         if text != row.text and ("repost_of" in gone or text == f"RT {ERASED}"):
             ids["repost_of"], text, extra = "", ERASED, Extra(profile=row.extra.profile)
         else:
@@ -218,9 +271,10 @@ class Eraser:
         return row if new == row else replace(new, redacted=True)
 
     def _scrub(self, table: str) -> tuple[list[int], list[int]]:
+        self._learn(table)
         keys = self._find(table)
         self._connection.executemany(f"DELETE FROM {table} WHERE key = ?", zip(keys))
-        return keys, rewrite(self._connection, table, self._redact)
+        return keys, rewrite(self._connection, table, partial(self._redact, table))
 
     def source(self, name: str) -> str:
         """A file's name, unless it is called after an erased account."""
@@ -250,7 +304,7 @@ class Eraser:
         connection.executemany("DELETE FROM assessments WHERE post = ?", zip([*removed, *redacted]))
         connection.executemany("UPDATE posts SET model = NULL WHERE key = ?", zip(redacted))
         for key, note in connection.execute("SELECT rowid, said FROM reviews WHERE task IS NULL").fetchall():
-            if (new := self._text(note, linked=True)) != note:
+            if (new := self.text(note, linked=True)) != note:
                 connection.execute("UPDATE reviews SET said = ? WHERE rowid = ?", [new, key])
         for (name,) in connection.execute("SELECT name FROM imports UNION SELECT source FROM imports").fetchall():
             if (new := self.source(name)) != name:

@@ -14,6 +14,7 @@ from itertools import count, islice
 from typing import Any, NamedTuple
 
 import msgspec
+from xxhash import xxh3_64_digest
 
 from graphkit.post import Account, Post
 from graphkit.store.rows import Extra, microseconds
@@ -21,6 +22,8 @@ from graphkit.text.tokens import URL
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_WORDING = re.compile(rf"{URL}|\W+")
+_HANDLES = re.compile(r"^(?:@\w+\s+)+")
+_OPENING = 24  # Letters. The shortest cut that an export makes leaves more.
 _BATCH = 1000
 _NOBODY, _NO_EXTRA = Account(), Extra()
 
@@ -65,7 +68,13 @@ def _opening(post: Post) -> str:
     """Exports of one tweet differ in escapes, links and where they cut it, but open alike."""
     if post.repost_of or post.text.startswith("RT @"):
         return ""
-    return _NOT_WORDING.sub("", html.unescape(post.text[:400]))[:24]
+    # Some leave out the handles that open a reply.
+    text = _HANDLES.sub("", post.text) if post.text.startswith("@") else post.text
+    for length in (56, 400):
+        # A few letters to spare, in case the cut falls inside an escape or the start of a link.
+        if len(letters := _NOT_WORDING.sub("", html.unescape(text[:length]))) >= _OPENING + 12:
+            break
+    return letters[:_OPENING]
 
 
 def _rows(posts: Iterable[Post], file: str, first: int) -> Iterator[tuple[Any, ...]]:
@@ -81,7 +90,7 @@ def _rows(posts: Iterable[Post], file: str, first: int) -> Iterator[tuple[Any, .
         yield (
             post.platform or file,
             post.id_prefix + source_id,
-            int.from_bytes(hashlib.blake2s(mark.encode()).digest()[:8], signed=True),
+            int.from_bytes(xxh3_64_digest(mark.encode()), signed=True),
             post.text,
             post.id_prefix and source_id,
             post.platform or "",

@@ -8,25 +8,29 @@ from graphkit.text.tokens import HANDLE, URL
 
 Span = tuple[int, int]
 
-WORD = re.compile(r"\w+")
+WORD = re.compile(r"(?:\w|\\_)+")  # Reddit's Markdown writes \_ for _.
 ADDRESS = re.compile(rf"{URL}|(?<![\w@.-])(?:[\w-]{{1,64}}\.){{1,4}}[a-z]{{2,8}}/[^\s<>\"]+")
 """A link, with its scheme or without."""
-AS_HANDLE = re.compile(rf"{HANDLE}(?:@[\w.-]*\w)?|(?<![\w/])/?u/[\w-]+")
+AS_HANDLE = re.compile(rf"{HANDLE}(?:@[\w.-]*\w)?|(?<![\w/])/?u/(?:[\w-]|\\_)+")
 """A handle as X, Bluesky, Mastodon or Reddit write it."""
+
+
+def plain(word: str) -> str:
+    return word.replace("\\_", "_").casefold()
 
 
 def bare(name: str) -> str:
     """A handle without its sign and case."""
-    return re.sub(r"^(?:@|/?u/)", "", name.strip()).casefold()
+    return re.sub(r"^(?:@|/?u/)", "", plain(name.strip()))
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    return tuple(WORD.findall(text.casefold()))
+    return tuple(WORD.findall(plain(text)))
 
 
 def short_form(name: str) -> re.Pattern[str]:
     """How a post writes an account that it lists as mentioned: Mastodon leaves out the server."""
-    user, at, server = map(re.escape, name.partition("@"))
+    user, at, server = (re.escape(part).replace("_", r"\\?_") for part in name.partition("@"))
     return re.compile(rf"(?<![\w@])(@|/?u/)?{user}(?(1)(?:{at}{server})?|{at}{server})(?![\w@])", re.IGNORECASE)
 
 
@@ -38,7 +42,7 @@ def named_spans(
     A name made of ordinary words counts only where it is capitalised, and is several words or `likely` meant.
     """
     found = list(WORD.finditer(text))
-    words = [word[0].casefold() for word in found]
+    words = [plain(word[0]) for word in found]
     for length in lengths:
         for first in range(len(words) - length + 1):
             if is_name(run := tuple(words[first : first + length])):

@@ -16,9 +16,10 @@ _EMAIL = re.compile(r"(?<![\w.+@-])[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w")
 _PERSONAL = re.compile(
     r"""(?:[\w-]+\.)*(?:twitter\.com|x\.com|t\.co|bsky\.app|reddit\.com|redd\.it|t\.me|telegram\.me|facebook\.com
             |fb\.me|instagram\.com|threads\.net|linkedin\.com|gab\.com|vk\.com)(?=/.)
-        |[^/]+(?=/(?:@|u/|users?/|profile|channel/))""",
+        |[^/]+(?=/(?:@|u/|users?/|profile|channel/|.*\bdid:))""",
     re.VERBOSE | re.IGNORECASE,
 )
+_AFTER_A_LINK = ".,;:!?)"
 _LONGEST_NAME = 5  # Words. Longer ones are replaced where they are listed, but not looked for.
 
 
@@ -32,7 +33,8 @@ class Pseudonyms:
     def __init__(self, secret: bytes) -> None:
         self._secret = secret
         self._names: dict[tuple[str, ...], str] = {}
-        self._lengths: set[int] = set()
+        self._stored: set[str] = set()
+        self._lengths = {1, 2}
 
     def of(self, kind: str, value: str) -> str:
         """In digits, which the normaliser does not try to read as words. A pseudonym is its own."""
@@ -43,15 +45,20 @@ class Pseudonyms:
     def name(self, name: str) -> str:
         return self.of("user", bare(name))
 
+    def _is_name(self, words: tuple[str, ...]) -> bool:
+        return words in self._names or (bool(self._stored) and self.name(" ".join(words)) in self._stored)
+
     def _account(self, account: Account) -> Account:
         name, source_id = account.name, account.source_id
         return Account(name and self.name(name), source_id and self.of("id", source_id))
 
     def _address(self, address: str) -> str:
         rest = address.removeprefix("https://").removeprefix("http://")
+        if _PSEUDONYM.fullmatch(rest.partition("/")[2].rstrip(_AFTER_A_LINK)):
+            return address
         if personal := _PERSONAL.match(rest):
             host = personal[0].lower()
-        elif any(named_spans(rest, self._names.__contains__, self._lengths)):
+        elif any(named_spans(rest, self._is_name, self._lengths)):
             host = "link.invalid"
         else:
             return address
@@ -69,7 +76,7 @@ class Pseudonyms:
         changes += [(mail.span(), self.name(mail[0])) for mail in _EMAIL.finditer(text) if "@" in text]
         own = {words_of(account.name) for account in listed[1:] if account.name}
         spans = [
-            *named_spans(text, self._names.__contains__, self._lengths),
+            *named_spans(text, self._is_name, self._lengths),
             *named_spans(text, own.__contains__, set(map(len, own)) - {0}, likely=True),
         ]
         for start, end in spans:
@@ -91,11 +98,18 @@ class Pseudonyms:
             row, **ids, native_id=None, text=text, author_id=author.source_id, author_name=author.name, extra=extra
         )
 
-    def apply(self, connection: sqlite3.Connection, table: str) -> None:
-        """Replace what names a person in each of the table's rows."""
+    def learn(self, connection: sqlite3.Connection, table: str) -> None:
+        """Note the table's accounts, so that a name is found without its @ too. A pseudonym will do for that."""
         for _, _, row in each_row(connection, table):
-            for name in (*(account.name for account in row.accounts), *AS_HANDLE.findall(row.text)):
-                if name and 0 < len(words := words_of(bare(name))) <= _LONGEST_NAME:
-                    self._names[words] = name
-        self._lengths = set(map(len, self._names))
-        rewrite(connection, table, self._row)
+            for name in map(bare, filter(None, (*(one.name for one in row.accounts), *AS_HANDLE.findall(row.text)))):
+                if _PSEUDONYM.fullmatch(name):
+                    self._stored.add(name)
+                    continue
+                for words in map(words_of, (name.partition("@")[0], name)):
+                    if 0 < len(words) <= _LONGEST_NAME and (words not in self._names or "@" not in name):
+                        self._names[words] = name
+                        self._lengths.add(len(words))
+
+    def apply(self, connection: sqlite3.Connection, table: str) -> list[int]:
+        """Replace what names a person in each of the table's rows. Returns the keys of those that it changed."""
+        return rewrite(connection, table, self._row)

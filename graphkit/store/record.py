@@ -141,11 +141,9 @@ class Record:
         """Store the posts of all the files, each given with its name, or none."""
         with self.transaction() as connection:
             staged = identity.stage(connection, sources)
-            if self.pseudonymous:
-                pseudonyms = Pseudonyms(self.secret)
-                pseudonyms.apply(connection, "staged")
-                staged = [file._replace(name=pseudonyms.of("file", file.name)) for file in staged]
         with self.transaction("IMMEDIATE") as connection:
+            if self.pseudonymous:
+                staged = self._mask(staged)
             eraser = Eraser(connection, self.secret, pseudonymous=self.pseudonymous)
             erased, new, before = eraser.scrub_staged(), 0, connection.total_changes
             for file in staged:
@@ -160,6 +158,19 @@ class Record:
             self._revise_since(before)
             connection.execute("DROP TABLE temp.staged")
         return Stored(sum(file.read for file in staged), new, erased)
+
+    def _mask(self, staged: list[identity.Staged]) -> list[identity.Staged]:
+        """Put pseudonyms in the staged posts, and in stored ones that hold a name which is only now known."""
+        connection, pseudonyms = self._connection, Pseudonyms(self.secret)
+        pseudonyms.learn(connection, "staged")
+        before = connection.total_changes
+        connection.executemany(
+            "UPDATE posts SET model = NULL WHERE key = ?", zip(pseudonyms.apply(connection, "posts"))
+        )
+        self._revise_since(before)
+        pseudonyms.learn(connection, "posts")
+        pseudonyms.apply(connection, "staged")
+        return [file._replace(name=pseudonyms.of("file", file.name)) for file in staged]
 
     def erase(self, account: str) -> Erased:
         """Remove an account and remember it. The posts that were redacted are left unscored."""

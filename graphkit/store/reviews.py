@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from graphkit.store.erasure import Eraser
+from graphkit.store.pseudonyms import Pseudonyms
 from graphkit.store.record import Record
 from graphkit.store.rows import POST_ID, microseconds
 
@@ -32,7 +34,12 @@ def add_reviews(record: Record, reviews: Iterable[Review]) -> tuple[int, list[st
     last = "SELECT said, reviewer FROM reviews WHERE post = ? AND task IS ? ORDER BY rowid DESC"
     now, kept, unknown = microseconds(datetime.now(UTC)), 0, []
     with record.writing() as connection:
+        eraser, pseudonyms = Eraser(connection, record.secret, pseudonymous=record.pseudonymous), None
         for post, task, said, reviewer in reviews:
+            if task is None:
+                if record.pseudonymous and not pseudonyms:
+                    (pseudonyms := Pseudonyms(record.secret)).learn(connection, "posts")
+                said = eraser.text(pseudonyms.text(said) if pseudonyms else said, linked=True)
             if (key := _key(connection, post)) is None:
                 unknown.append(post)
             elif connection.execute(last, [key, task]).fetchone() != (said, reviewer):

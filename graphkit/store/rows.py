@@ -59,13 +59,17 @@ _EXTRA = msgspec.json.Decoder(Extra)
 _COLUMNS = Row.__struct_fields__
 
 
+def read_extra(column: str | None) -> Extra:
+    return _EXTRA.decode(column or "{}")
+
+
 def each_row(connection: sqlite3.Connection, table: str) -> Iterator[tuple[int, str, Row]]:
     """Each row with its key and source. The table may be changed meanwhile."""
     last = 0
     query = f"SELECT key, source, {', '.join(_COLUMNS)} FROM {table} WHERE key > ? ORDER BY key LIMIT {CHUNK}"
     while chunk := connection.execute(query, [last]).fetchall():
         for last, source, *values, extra in chunk:
-            fields: list[Any] = [*values, _EXTRA.decode(extra or "{}")]
+            fields: list[Any] = [*values, read_extra(extra)]
             yield last, source, Row(*fields)
 
 

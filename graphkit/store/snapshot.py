@@ -4,14 +4,16 @@ import json
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 import polars as pl
 
 from graphkit.networks.network import Network
+from graphkit.post import Account
 from graphkit.store.pseudonyms import Pseudonyms
 from graphkit.store.record import Record
-from graphkit.store.rows import CHUNK, POST_ID, Row
+from graphkit.store.rows import CHUNK, POST_ID, Row, read_extra
 
 _POSTS = {"key": pl.Int64, "created_at": pl.Int64} | dict.fromkeys(
     "id source source_id native_id platform text author_id author_name reply_to repost_of quote_of extra model".split(),
@@ -21,6 +23,8 @@ _ASSESSMENTS = {"post": pl.Int64, "task": pl.String, "score": pl.Float64, "flagg
 _ASSESSMENTS |= {"status": pl.String, "detail": pl.String}
 _REVIEWS = {"task": pl.String, "said": pl.String, "reviewer": pl.String, "reviewed_at": pl.Int64}
 _COPIED = ", ".join(["source", "claim", "created_at", "model", *Row.__struct_fields__])
+_MASKED_ASSESSMENTS = """(SELECT post, task, score, flagged, status, masked_detail(detail, extra) AS detail
+                          FROM assessments JOIN posts ON key = post)"""
 
 _PROFILE = dict.fromkeys(("followers", "following", "posts", "listed"), pl.Int64)
 _EXTRA = pl.Struct(
@@ -63,9 +67,11 @@ def review_history(record: Record) -> pl.DataFrame:
         return _reviews(connection).drop("post")
 
 
-def _masked_detail(detail: str, pseudonyms: Pseudonyms) -> str:
-    found = json.loads(detail)
-    found["targets"] = [{"kind": one["kind"], "text": pseudonyms.text(one["text"])} for one in found["targets"]]
+def _masked_detail(pseudonyms: Pseudonyms, detail: str | None, extra: str | None) -> str | None:
+    if detail is None:
+        return None
+    found, listed = json.loads(detail), (Account(), *(read_extra(extra).mentions or ()))
+    found["targets"] = [{"kind": one["kind"], "text": pseudonyms.text(one["text"], listed)} for one in found["targets"]]
     found["evidence"] = [{key: one[key] for key in ("kind", "weight", "terms")} for one in found["evidence"]]
     return json.dumps(found)
 
@@ -77,19 +83,18 @@ def snapshot(record: Record, *, pseudonymous: bool = False) -> Snapshot:
         if pseudonyms:
             connection.execute(f"CREATE TEMP TABLE masked (key INTEGER PRIMARY KEY, {_COPIED})")
             connection.execute(f"INSERT INTO masked SELECT key, {_COPIED} FROM posts")
+            pseudonyms.learn(connection, "masked")
             pseudonyms.apply(connection, "masked")
             connection.create_function("file_pseudonym", 1, lambda name: pseudonyms.of("file", name))
             connection.execute("UPDATE masked SET source = file_pseudonym(source) WHERE platform IS NULL")
+            connection.create_function("masked_detail", 2, partial(_masked_detail, pseudonyms))
         posts = _table(connection, f"(SELECT *, {POST_ID} AS id FROM {'masked' if pseudonyms else 'posts'})", _POSTS)
-        assessments = _table(connection, "assessments", _ASSESSMENTS)
+        assessments = _table(connection, _MASKED_ASSESSMENTS if pseudonyms else "assessments", _ASSESSMENTS)
         reviews = _reviews(connection).drop("id")
         networks = connection.execute("SELECT name, data FROM networks ORDER BY name").fetchall()
         connection.execute("DROP TABLE IF EXISTS temp.masked")
     if pseudonyms:
-        masked = pl.col("detail").map_elements(lambda detail: _masked_detail(detail, pseudonyms), pl.String)
-        assessments = assessments.with_columns(masked)
-    if pseudonymous:
-        notes = pl.col("said").map_elements((pseudonyms or Pseudonyms(record.secret)).text, pl.String)
+        notes = pl.col("said").map_elements(pseudonyms.text, pl.String)
         reviews = reviews.with_columns(said=pl.when(pl.col("task").is_null()).then(notes).otherwise("said"))
     return Snapshot(
         record.project,

@@ -30,14 +30,13 @@ def test_the_file_and_the_report(run, posts, tmp_path):
     assert rows[0]["text"] == "'" + posts[0]["text"]
 
 
-def test_json_and_a_second_run_over_the_first(run):
-    run()
+def test_json(run):
     status, out, _ = run("--format", "json")
     report = json.loads(out)
     assert (status, report["posts"], report["unlabelled"], len(report["checks"]["pairs"])) == (0, 61, 1, 3)
 
 
-def test_no_input_or_foreign_file_is_overwritten(run, write, tmp_path):
+def test_no_file_is_overwritten_not_even_earlier_labels(run, write, tmp_path):
     run()
     for path, more in ((write("notes.csv", "mine"), {}), (tmp_path / "out.csv", {"corpus": tmp_path / "out.csv"})):
         before = path.read_bytes()

@@ -169,3 +169,7 @@ def test_a_folder_that_was_there_becomes_private_unless_it_is_everyones(tmp_path
     assert (tmp_path / "mine").stat().st_mode & 0o777 == 0o700
     with pytest.raises(ProjectError, match="shared by all users"):
         Record(tmp_path / "shared", create=True)
+
+
+def test_a_reply_with_and_without_its_opening_handles_is_one_post(record):
+    assert add(record, [tweet("@ann @bob a long reply"), tweet("a long reply")], "data") == (2, 1)
