@@ -1,6 +1,6 @@
 """How an encoder ranks corpora that it never saw, with no screen before it.
 
-python -m training.encoder alone --epochs 2 --without edos gab-hate stormfront --out .cache/unseen
+python -m training.encoder first --epochs 2 --without edos gab-hate stormfront --out .cache/unseen
 python -m benchmarks.unseen .cache/unseen
 """
 

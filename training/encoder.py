@@ -1,7 +1,8 @@
-"""Fine-tune the teacher, or the shipped encoder under it. A stopped run goes on from its last epoch.
+"""Fine-tune one of the recipe's three encoders. A stopped run goes on from its last epoch.
 
-python -m training.encoder teacher
-python -m training.encoder student
+python -m training.encoder first    # MiniLM, on the labels
+python -m training.encoder large    # RoBERTa, on the labels
+python -m training.encoder student  # The first again, on the labels and the teachers' verdicts. This one ships.
 """
 
 import argparse
@@ -17,24 +18,25 @@ from transformers import AutoTokenizer
 
 from graphkit.cli.terminal import progress_bars
 from graphkit.detection.encoder import Encoder
-from graphkit.detection.heads import COLUMNS, FACETS, TASKS
+from graphkit.detection.heads import FACETS, TASKS
 from graphkit.models.contract import Run
 from graphkit.models.fine_tuning import FACET_WEIGHT, UNKNOWN, Lessons, as_targets, fine_tune, vary, words_of
 from graphkit.models.transformer import Transformer, export
 from training.corpora import GRAPHS, WORK
-from training.examples import examples
-from training.verdicts import with_logits
+from training.examples import DISPUTABLE, examples
+from training.teachers import FIRST, LARGE, joint_logits, with_word_logits
 
-STUDENT = "sentence-transformers/all-MiniLM-L6-v2"
-TEACHER = "FacebookAI/roberta-base"
-TEACHER_FOLDER = WORK / "teacher"
-# What 2 cores train in half an hour: the lowest 9 of its 12 layers, with 4 of them held still, for one epoch.
-TEACHER_LAYERS, TEACHER_FROZEN = 9, 4
-TEACHER_SHARE = 0.5  # Of a labelled post's target. Contrast sentences keep their own label.
+SMALL_BASE = "sentence-transformers/all-MiniLM-L6-v2"
+LARGE_BASE = "FacebookAI/roberta-base"
+# What 2 cores train in half an hour: the lowest 9 of its 12 layers, with 4 of them held still.
+LARGE_LAYERS, LARGE_FROZEN = 9, 4
+ROLES = {"first": (FIRST, 3, 1e-4), "large": (LARGE, 1, 5e-5), "student": (GRAPHS, 3, 8e-5)}
+"""Each one's folder, epochs and rate."""
+
+TEACHERS_SHARE = 0.7  # Of a labelled post's target. Contrast sentences keep their own label.
 
 # Where the guide's label overrules one that people gave for the same question, theirs keeps this much weight.
 DOUBT = 0.5
-DISPUTABLE = ("edos", "gab-hate", "stormfront", "hatexplain")
 
 # Rows with no label under the guide, drawn afresh each epoch: at most this many that their corpus calls
 # harmless, that it calls harmful, and, for a student, of which it says nothing.
@@ -68,9 +70,10 @@ def training_rows(without: list[str]) -> pl.DataFrame:
 def draw(rows: pl.DataFrame, seed: int, *, unlabelled: bool) -> pl.DataFrame:
     """One epoch's rows: all that were labelled under the guide, and a draw of the rest."""
     kind = pl.max_horizontal(TASKS).fill_null(2)
-    public = rows.filter(~pl.col("read"))
+    # Not `sample`, whose whole draw would change with each new label, and cost the teachers' verdicts on it.
+    public = rows.filter(~pl.col("read")).sort(pl.col("id").hash(seed), "id")
     drawn = [
-        public.filter(pl.col("set") == name, kind == label).sample(fraction=1, shuffle=True, seed=seed).head(most)
+        public.filter(pl.col("set") == name, kind == label).head(most)
         for name, limits in DRAWS.items()
         for label, most in enumerate(limits if unlabelled else limits[:2])
     ]
@@ -94,12 +97,11 @@ def targets_of(rows: pl.DataFrame) -> NDArray[np.float32]:
     return table.cast(pl.Float32).fill_null(UNKNOWN).to_numpy().astype(np.float32)
 
 
-def taught_targets(rows: pl.DataFrame, teacher: Path) -> NDArray[np.float32]:
-    """The labels, drawn towards the teacher's verdicts, which also stand in where a label is unknown."""
+def taught_targets(rows: pl.DataFrame) -> NDArray[np.float32]:
+    """The labels, drawn towards the teachers' verdicts, which also stand in where a label is unknown."""
     targets, real = targets_of(rows), (rows["set"] != "sentences").to_numpy()
-    logits = with_logits(rows.filter(real), teacher).select(f"{column}_logit" for column in COLUMNS).to_numpy()
-    known, said = targets[real], as_targets(logits)
-    targets[real] = np.where(known == UNKNOWN, said, (1 - TEACHER_SHARE) * known + TEACHER_SHARE * said)
+    known, said = targets[real], as_targets(joint_logits(rows.filter(real)))
+    targets[real] = np.where(known == UNKNOWN, said, (1 - TEACHERS_SHARE) * known + TEACHERS_SHARE * said)
     return targets
 
 
@@ -114,13 +116,15 @@ def rarity(rows: pl.DataFrame) -> dict[str, list[float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("role", choices=["teacher", "student", "alone"], help="alone is the student with no teacher")
+    parser.add_argument("role", choices=ROLES)
     parser.add_argument("--epochs", type=int)
     parser.add_argument("--without", nargs="*", default=[], help="corpora to leave out altogether")
     parser.add_argument("--out", type=Path)
     options = parser.parse_args()
-    is_teacher, taught = options.role == "teacher", options.role == "student"
-    out, rows = options.out or (TEACHER_FOLDER if is_teacher else GRAPHS), training_rows(options.without)
+    is_large, taught = options.role == "large", options.role == "student"
+    usual, epochs, rate = ROLES[options.role]
+    out, rows = options.out or usual, training_rows(options.without)
+    rows = with_word_logits(rows) if taught else rows
     for folder in (WORK, out):
         folder.mkdir(parents=True, exist_ok=True)
     chatter = list(map(words_of, rows.filter(pl.col("set") == "goemotions", ~pl.col("read"))["text"].head(5000)))
@@ -128,16 +132,19 @@ def main() -> None:
     @lru_cache(1)
     def lessons(epoch: int) -> Lessons:
         chance, drawn = random.Random(epoch), draw(rows, epoch, unlabelled=taught)
-        words = [words_of(text) if is_teacher else vary(words_of(text), chatter, chance) for text in drawn["text"]]
-        return Lessons(words, taught_targets(drawn, TEACHER_FOLDER) if taught else targets_of(drawn))
+        words = [words_of(text) if is_large else vary(words_of(text), chatter, chance) for text in drawn["text"]]
+        return Lessons(words, taught_targets(drawn) if taught else targets_of(drawn))
 
     torch.manual_seed(0)
-    if is_teacher:
-        model = Transformer.pretrained(TEACHER, num_hidden_layers=TEACHER_LAYERS)
-        model.freeze(TEACHER_FROZEN)
-        tokenizer = AutoTokenizer.from_pretrained(TEACHER, add_prefix_space=True).backend_tokenizer
+    if is_large:
+        model = Transformer.pretrained(LARGE_BASE, num_hidden_layers=LARGE_LAYERS)
+        model.freeze(LARGE_FROZEN)
+        tokenizer = AutoTokenizer.from_pretrained(LARGE_BASE, add_prefix_space=True).backend_tokenizer
     else:
-        model, tokenizer = Transformer.pretrained(STUDENT), AutoTokenizer.from_pretrained(STUDENT).backend_tokenizer
+        model = Transformer.pretrained(SMALL_BASE)
+        tokenizer = AutoTokenizer.from_pretrained(SMALL_BASE).backend_tokenizer
+    if taught:
+        model.load_state_dict(torch.load(FIRST.with_suffix(".done"), weights_only=True)[1])
     tokenizer.no_truncation()
     checkpoint = WORK / f"{out.name}.pt"
     with progress_bars() as progress:
@@ -146,10 +153,10 @@ def main() -> None:
             tokenizer,
             lessons,
             Run(progress=progress),
-            epochs=options.epochs or (1 if is_teacher else 3),
-            rate=5e-5 if is_teacher else 1e-4,
+            epochs=options.epochs or epochs,
+            rate=rate,
             facet_weights=rarity(rows),
-            most_pieces=72 if is_teacher else 128,
+            most_pieces=72 if is_large else 128,
             checkpoint=checkpoint,
         )
     Encoder(export(model), tokenizer.to_str()).save(out)

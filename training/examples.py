@@ -44,6 +44,9 @@ PUBLIC: dict[str, dict[str, pl.Expr]] = {
     **{name: _EVERYDAY for name in SETS if name.startswith("tweeteval")},
 }
 
+DISPUTABLE = ("edos", "gab-hate", "stormfront", "hatexplain")
+"""The corpora in which people answered much the same question as the guide asks."""
+
 # Corpora in which harm is common teach the networks most for the time that the encoder takes to read them.
 _BROAD = {"pheme": 0.6, "isis-fanboy": 0.8, "gab-hate": 0.7, "stormfront": 0.8, "edos": 0.7, "hatexplain": 0.5}
 _BROAD |= {"davidson": 0.5, "tweeteval-emotion": 1.0, "tweeteval-sentiment": 1.0, "tweeteval-emoji": 0.05}
