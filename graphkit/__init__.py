@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from graphkit.detection.results import Detection
     from graphkit.labelling.api import label
     from graphkit.learning import evaluate, train
+    from graphkit.models.trained import Trained
     from graphkit.project import Project
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Post",
     "Project",
     "Server",
+    "Trained",
     "__version__",
     "detect",
     "detect_many",
@@ -38,6 +40,7 @@ _MODULES = {
     "Detection": "detection.results",
     "Project": "project",
     "Server": "cypher.server",
+    "Trained": "models.trained",
     "detect": "api",
     "detect_many": "api",
     "evaluate": "learning",

@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from graphkit.detection.combined import Combined
+from graphkit.detection.heads import TASKS
 from graphkit.detection.loading import load_cascade
 from graphkit.detection.results import Detection, Detector
 from graphkit.errors import InputError
@@ -34,11 +35,13 @@ def load_detector(
 
     trained = [model if isinstance(model, Trained) else Trained.load(model) for model in models]
     own = {model.task: model for model in trained}
-    if len(own) < len(trained):
+    if len({task.casefold() for task in own}) < len(trained):
         raise InputError("Two of the models have the same task. Give one of them, or train one on a renamed column.")
     rest = dict(thresholds or {})
+    if unknown := rest.keys() - (tasks := {*TASKS, *own}):
+        raise InputError(f"There is no task {min(unknown)!r}. Set a threshold for one of: {', '.join(sorted(tasks))}.")
     trained = [model.with_threshold(rest.pop(task)) if task in rest else model for task, model in own.items()]
-    return Combined([load_cascade(networks=networks, thresholds=rest), *trained])
+    return Combined(load_cascade(networks=networks, thresholds=rest), trained)
 
 
 @cache

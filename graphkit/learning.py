@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from graphkit.errors import InputError
 from graphkit.evaluation.entrants import line_up
 from graphkit.evaluation.labelled import Data, Labelled, read_labelled
-from graphkit.evaluation.labels import Note, Notes
+from graphkit.evaluation.labels import Note, Notes, with_harmless
 from graphkit.evaluation.plan import Metric, Plan, Split
 from graphkit.models import saving
 from graphkit.models.catalogue import model_class, needs_extra
@@ -32,7 +32,13 @@ def _warn(message: str) -> None:
 def _run(seed: int, device: str, progress: Progress, settings: Mapping[str, Any] | None = None) -> Run:
     if device not in _DEVICES:
         raise InputError(f"There is no device {device!r}. Choose from: {', '.join(_DEVICES)}.")
-    return Run(seed, device, progress, settings or {})
+    run = Run(seed, device, progress, settings or {})
+    if device == "cuda":
+        # Or a group of models would go on for hours without those that the GPU was asked for.
+        with needs_extra("A GPU"):
+            from graphkit.models.descent import device_of
+        device_of(run)
+    return run
 
 
 def _read(data: Data, label: str, positive: object, plan: Plan, options: Options, note: Note) -> Labelled:
@@ -110,6 +116,7 @@ def train(
     model: str,
     out: str | os.PathLike[str] | None = None,
     positive: object = None,
+    harmless: str | Iterable[object] = (),
     split: Split | None = None,
     event_column: str | None = None,
     split_column: str | None = None,
@@ -146,9 +153,12 @@ def train(
     if (task := labelled.examples.task) in _TAKEN:
         raise InputError(f"A model reports under its column's name, and {task!r} is taken. Rename the column.")
     fold = Splitter(labelled, plan, notes).whole()
-    learned, judged = labelled.examples.take(fold.train), labelled.examples.take(fold.validation)
+    examples = with_harmless(labelled.examples, [harmless] if isinstance(harmless, str) else harmless, notes)
+    learned, judged = examples.take(fold.train), examples.take(fold.validation)
     progress(f"Training on {len(learned):,} rows, with {len(judged):,} for validation", 0, None)
     trained = Trained.fit(model, learned, judged, run)
+    if (chosen := trained.model.chosen) is not None:
+        notes(f"The grid search chose {dict(chosen) or 'the defaults'}.")
     if out is not None:
         trained.save(out)
     return trained

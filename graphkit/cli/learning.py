@@ -151,6 +151,9 @@ def train(
     model: Annotated[str, Option(metavar="NAME", help="Such as default, linear-svc, lstm-cnn, han or detthr.")],
     out: Annotated[Path, Option(metavar="DIR", help="A new folder, or that of an earlier model.")],
     positive: Positive = None,
+    harmless: Annotated[
+        list[str] | None, Option(metavar="CLASS", help="Of three or more classes, one that needs no review.")
+    ] = None,
     split: SplitBy = None,
     event_column: EventColumn = None,
     split_column: SplitColumn = None,
@@ -174,6 +177,7 @@ def train(
             model=model,
             out=out,
             positive=positive,
+            harmless=harmless or (),
             split=split,
             event_column=event_column,
             split_column=split_column,

@@ -13,7 +13,7 @@ from graphkit.detection.aim import find_targets
 from graphkit.detection.encoder import Encoder, Reading
 from graphkit.detection.explain import attention_evidence, edge_evidence
 from graphkit.detection.heads import FACETS, columns_of, network_of
-from graphkit.detection.results import Assessment, Detection, Evidence
+from graphkit.detection.results import Assessment, Detection, Evidence, Target
 from graphkit.detection.settings import Settings
 from graphkit.errors import ModelError
 from graphkit.networks.lookup import Lookup
@@ -79,6 +79,11 @@ class Cascade:
                 yield oldest()
         finally:
             pool.shutdown(cancel_futures=True)
+
+    def targets(self, task: str, text: str) -> tuple[Target, ...]:
+        """Whom a text is aimed at, for a flag that another model raised."""
+        passage = self._screen(text).heaviest[task][1]
+        return find_targets(text, passage, self._lookups[task], groups_first=task == "extremism")
 
     def _passes(self, task: str, weight: float) -> bool:
         # The second test matters under a very low threshold: no post is flagged unread.

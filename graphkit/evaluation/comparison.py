@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ from graphkit.evaluation.splits import Fold, Splitter
 from graphkit.models.contract import Examples, Run
 from graphkit.models.trained import Trained
 
+_FEWEST_UNITS = 10  # Resamples of fewer are mostly alike, and their interval is far too narrow.
 MOST_MAPPED = 600
 """More points than this hide one another on a page."""
 
@@ -34,6 +36,7 @@ class _Trial:
     train_seconds: float = 0.0
     predict_seconds: float = 0.0
     vectors: NDArray[np.float32] | None = None
+    chosen: Mapping[str, Any] | None = None
 
 
 def _majority(train: Examples, rows: int) -> _Trial:
@@ -52,7 +55,8 @@ def _try(
     if not np.isfinite(chances).all():
         raise ModelError("Some of its scores are not numbers. Try other settings.")
     vectors = trained.vectors(mapped) if mapped else None
-    return _Trial(Predictions(chances, trained.decide(chances)), fitted - started, predicted - fitted, vectors)
+    found = Predictions(chances, trained.decide(chances))
+    return _Trial(found, fitted - started, predicted - fitted, vectors, trained.model.chosen)
 
 
 def _trials(
@@ -81,6 +85,9 @@ def _trials(
                 failed[entrant.title] = f"It failed. {' '.join(reason.split())[:400]}"
                 note.tell(f"Left out {entrant.title}. {failed[entrant.title]}")
                 del trials[entrant.title]
+            else:
+                if (chosen := trials[entrant.title][-1].chosen) is not None:
+                    note(f"Fold {number + 1}: the grid search of {entrant.title} chose {chosen or 'its defaults'}.")
     run.progress("Comparing models", total, total)
     return trials, failed
 
@@ -150,7 +157,11 @@ def compare(
     folds = splitter.folds()
     tested = np.concatenate([fold.test for fold in folds])
     spans = [slice(*ends) for ends in pairwise(np.cumsum([0, *(len(fold.test) for fold in folds)]))]
-    truth = Truth(examples.labels[tested], len(examples.classes), spans, splitter.units[tested])
+    units = splitter.units[tested]
+    if (count := len(np.unique(units))) < min(_FEWEST_UNITS, len(units)):
+        note(f"The test rows are of only {count} authors or texts, so the intervals say nothing of others.")
+        units = np.arange(len(units))
+    truth = Truth(examples.labels[tested], len(examples.classes), spans, units)
     metrics.check_metric(truth, rank_by)
     entrants, refused = able(entrants, examples.take(folds[0].train), run)
     not_run = {**absent, **refused}

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from graphkit.detection.heads import TASKS
 from graphkit.errors import InputError
 from graphkit.evaluation.labels import Note, class_names, counted, listed, ordered_classes, spelling
 from graphkit.evaluation.plan import MARKS, Plan
@@ -137,6 +138,7 @@ def read_labelled(data: Data, label: str, positive: object, plan: Plan, options:
     if not posts:
         raise InputError(f"No row could be read. {skipped[0]}" if skipped else "There are no rows. Give some posts.")
     task = labels.found()
+    task = task.lower() if task.lower() in (*TASKS, "rumour") else task
     if plan.column:
         marks.found()
     for problem in skipped[:_PROBLEMS_SHOWN]:

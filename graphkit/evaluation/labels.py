@@ -3,10 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from graphkit.errors import InputError
-from graphkit.models.trained import is_harmless
+from graphkit.models.contract import Examples, is_harmless
 
 Note = Callable[[str], None]
 """Told of each choice made on the user's behalf, and of each row left out."""
@@ -119,3 +119,20 @@ def _plainly_wanted(task: str, classes: list[str]) -> str | None:
     harmful = [name for name in classes if not is_harmless(name) and _key(name) != "no"]
     named = [name for name in classes if _key(name) in (_key(task), "yes", "positive")]
     return next((found[0] for found in (harmful, named) if len(found) == 1), None)
+
+
+def with_harmless(examples: Examples, wanted: Iterable[object], note: Note) -> Examples:
+    """Settle which of three or more classes need no review, and say so."""
+    classes = {_key(name): name for name in examples.classes}
+    named = tuple(classes.get(_key(spelling(name) or ""), "") for name in wanted)
+    if len(classes) == 2:
+        if named:
+            raise InputError("--harmless is for three or more classes. Give --positive, the class to find.")
+        return examples
+    if not all(named) or len(set(named)) == len(classes):
+        raise InputError(f"Give --harmless some, but not all, of the classes {listed(examples.classes)}.")
+    if not named and examples.harmless:
+        note(f"Took {listed(examples.harmless)} as harmless, and will flag the other classes. --harmless chooses.")
+    elif not named:
+        note("No class is known to be harmless, so the model will label posts and flag none. --harmless names one.")
+    return replace(examples, named_harmless=named)

@@ -41,7 +41,7 @@ def queue(graph: PropertyGraph) -> pl.DataFrame:
             .group_by(id="post")
             .agg(pl.col("label").unique(maintain_order=True).str.join(", ").alias(column))
         )
-        posts = posts.select(pl.exclude(column)).join(listed, on="id", how="left")
+        posts = posts.update(listed, on="id") if column in posts.columns else posts.join(listed, on="id", how="left")
 
     highest = pl.max_horizontal(0.0, *(pl.when(flag).then(task) for task, flag in zip(tasks, flags, strict=True)))
     scores = [

@@ -19,13 +19,18 @@ _DETAILS: dict[str, dict[str, Any]] = {
     "extremism": dict.fromkeys(FACETS, pl.String),
 }
 _TAKEN = frozenset("id source_id text created_at is_repost reposts likes model note author evidence targets".split())
-_ENDINGS = ("_flagged", "_status", "_verdict", "_reviewer", "_reviewed_at")
+_TAKEN |= {f"{task}_{detail}" for task, details in _DETAILS.items() for detail in details}
+_ENDINGS = ("_flagged", "_status", "_verdict", "_reviewer", "_reviewed_at", "_label")
 
 
 def property_name(task: str) -> str:
     """What a task is called in the graph. A user's may be called after any column."""
     name = re.sub(r"\W+", "_", task).strip("_")
-    return name if name.isidentifier() and name not in _TAKEN and not name.endswith(_ENDINGS) else f"task_{name}_score"
+    return (
+        name
+        if name.isidentifier() and name.lower() not in _TAKEN and not name.lower().endswith(_ENDINGS)
+        else f"task_{name}_score"
+    )
 
 
 def findings(posts: pl.DataFrame, assessments: pl.DataFrame, reviews: pl.DataFrame) -> pl.DataFrame:
@@ -76,6 +81,19 @@ def evidence_edges(posts: pl.DataFrame, assessments: pl.DataFrame, known: pl.Ser
     schema = {"source": pl.String, "target": pl.String, "task": pl.String, "weight": pl.Float64}
     edges = pl.DataFrame(rows, schema=schema, orient="row").filter(pl.col("target").is_in(known.implode()))
     return edges.group_by("source", "target", "task", maintain_order=True).max()
+
+
+def evidence_words(posts: pl.DataFrame, assessments: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
+    """The `evidence` of each flagged post that has no edge for it: most trained models have no network."""
+    unlinked = posts.join(edges, left_on="id", right_on="source", how="anti")
+    rows = [
+        (row["id"], " ".join(item["words"]))
+        for row, detail in _details(unlinked, assessments)
+        for item in detail["evidence"]
+        if item["words"]
+    ]
+    words = pl.DataFrame(rows, schema={"id": pl.String, "evidence": pl.String}, orient="row")
+    return words.group_by("id").agg(pl.col("evidence").unique(maintain_order=True).str.join(", "))
 
 
 def target_edges(posts: pl.DataFrame, assessments: pl.DataFrame, people: People) -> pl.DataFrame:

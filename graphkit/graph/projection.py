@@ -3,7 +3,7 @@
 import polars as pl
 
 from graphkit.detection.heads import TASKS
-from graphkit.graph.findings import evidence_edges, findings, own_network, target_edges
+from graphkit.graph.findings import evidence_edges, evidence_words, findings, own_network, target_edges
 from graphkit.graph.people import People
 from graphkit.graph.schema import PropertyGraph
 from graphkit.graph.terms import term_tables
@@ -66,9 +66,11 @@ def project(snapshot: Snapshot) -> PropertyGraph:
     people = People(posts, handles)
     counted = [own_network(scored, task) for task in TASKS]
     term_nodes, co_occurs, synonyms = term_tables([*snapshot.networks.values(), *counted])
+    evidence = evidence_edges(posts, snapshot.assessments, term_nodes["id"])
+    words = evidence_words(posts, snapshot.assessments, evidence)
     nodes = {
         "Account": people.nodes(),
-        "Post": scored,
+        "Post": scored.join(words, on="id", how="left", maintain_order="left"),
         "Hashtag": tags.select(id="name", name="name").unique(maintain_order=True),
         "Url": urls.select(id="name", url="name", domain=pl.col("name").str.to_lowercase().str.extract(_DOMAIN)).unique(
             maintain_order=True
@@ -84,7 +86,7 @@ def project(snapshot: Snapshot) -> PropertyGraph:
         "MENTIONS": _edges(people.mentions, "id", "account"),
         "TAGGED": _edges(tags, "id", "name"),
         "LINKS_TO": _edges(urls, "id", "name"),
-        "EVIDENCE": evidence_edges(posts, snapshot.assessments, term_nodes["id"]),
+        "EVIDENCE": evidence,
         "TARGETS": target_edges(posts, snapshot.assessments, people),
         "CO_OCCURS": co_occurs,
         "SYNONYM_OF": synonyms,

@@ -16,11 +16,10 @@ from graphkit.detection.results import Evidence
 from graphkit.errors import InputError
 from graphkit.models.classical import Classical
 from graphkit.models.classical_table import CLASSICAL
-from graphkit.models.contract import Examples, Model, Run
+from graphkit.models.contract import Examples, Model, Run, is_harmless
 from graphkit.models.dictionaries import Dictionaries
 from graphkit.models.estimator import Estimator, Rows, check_classifier
 from graphkit.models.features import DEFAULTS
-from graphkit.models.trained import is_harmless
 
 RELIGIOUS = "religious"
 _FILE = "cascade.json"

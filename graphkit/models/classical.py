@@ -34,6 +34,8 @@ class Classical(Model):
         settings = super().settings(name, run)
         if settings["padding"] and "cleaning" not in run.settings:
             settings["cleaning"] = "no-padding"
+        if "vectors" in run.settings and "features" not in run.settings:
+            settings["features"] = "vectors"
         for key in _LIMITS:
             if settings.get(key, 1) < 1:
                 raise InputError(f"The setting {key} of {name} is {settings[key]}. Give a number from 1 up.")
@@ -55,6 +57,10 @@ class Classical(Model):
 
     def predict(self, texts: Sequence[str]) -> NDArray[np.float64]:
         return self.estimator.predict(self.features.matrix(texts))
+
+    @property
+    def chosen(self) -> Mapping[str, Any] | None:
+        return self.estimator.chosen
 
     def evidence(self, text: str) -> Sequence[Evidence]:
         """From a linear classifier, the terms that raised the score most."""

@@ -1,8 +1,9 @@
 """What every trainable model is given, and what it gives back."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +14,17 @@ from graphkit.detection.results import Evidence
 from graphkit.errors import InputError
 from graphkit.networks.network import Network
 from graphkit.progress import Progress, silent
+
+_HARMLESS = re.compile(
+    r"(?:no|none|neither|normal|neutral|other|benign|harmless|safe|ok|clean|ham|false|(?:no|non|not)[\W_].*)$"
+    r"|(?:no|non|not)(?:threat|hate|extrem|toxic|offens|spam|rumo|violen|abus|harm)",
+    re.IGNORECASE,
+)
+
+
+def is_harmless(name: str) -> bool:
+    """Whether this is a usual name of the class that needs no review. A number is not: 0 is hate in some corpora."""
+    return _HARMLESS.match(name) is not None
 
 
 @dataclass(frozen=True)
@@ -25,12 +37,21 @@ class Examples:
     texts: Sequence[str]
     labels: NDArray[np.int64]
     """Each text's place in `classes`."""
+    named_harmless: tuple[str, ...] = ()
+    """The user's choice among three or more classes."""
+
+    @property
+    def harmless(self) -> tuple[str, ...]:
+        """The classes that need no review. There may be none."""
+        if len(self.classes) == 2:
+            return self.classes[:1]
+        return self.named_harmless or tuple(filter(is_harmless, self.classes))
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def take(self, rows: Sequence[int] | NDArray[np.int64]) -> "Examples":
-        return Examples(self.task, self.classes, [self.texts[row] for row in rows], self.labels[np.asarray(rows, int)])
+        return replace(self, texts=[self.texts[row] for row in rows], labels=self.labels[np.asarray(rows, int)])
 
 
 @dataclass(frozen=True)
@@ -93,6 +114,11 @@ class Model(ABC):
     def networks(self) -> Mapping[str, Network]:
         """The networks that its evidence points into."""
         return {}
+
+    @property
+    def chosen(self) -> Mapping[str, Any] | None:
+        """What a search among settings changed, where there was one."""
+        return None
 
     def evidence(self, text: str) -> Sequence[Evidence]:
         """Why the text got its scores."""

@@ -21,6 +21,7 @@ from sklearn.metrics import average_precision_score, f1_score, log_loss
 from sklearn.model_selection import ParameterGrid
 
 from graphkit.errors import InputError
+from graphkit.models.calibration import enough_to_fit
 from graphkit.models.classical_table import CLASSICAL
 from graphkit.models.contract import Examples, Run
 from graphkit.models.features import Matrix
@@ -160,8 +161,8 @@ class Estimator:
     fitted: Any
     """The library's own object."""
     columns: list[int] | None = field(repr=False)
-    chosen: dict[str, Any]
-    """What the grid search changed."""
+    chosen: dict[str, Any] | None
+    """What the grid search changed, where there was one."""
     sharpness: float = 1.0
 
     @classmethod
@@ -175,9 +176,9 @@ class Estimator:
         train, judged = Rows(_shaped(name, kept, train.matrix), train.labels), len(validation.labels) > 0
         if judged:
             validation = Rows(_shaped(name, kept, validation.matrix), validation.labels)
-        chosen = _search(name, train, validation, run) if grid and judged and CLASSICAL[name].grid else {}
-        found = cls(name, _fit(name, chosen, train, validation, run.seed), kept, chosen)
-        if not judged:
+        chosen = _search(name, train, validation, run) if grid and judged and CLASSICAL[name].grid else None
+        found = cls(name, _fit(name, chosen or {}, train, validation, run.seed), kept, chosen)
+        if not enough_to_fit(validation.labels, len(set(train.labels))):
             return found
         return replace(found, sharpness=_sharpness(_values(name, found.fitted, validation.matrix), validation.labels))
 

@@ -27,6 +27,7 @@ class Manifest(_Format):
     name: str
     task: str
     classes: tuple[str, ...]
+    harmless: tuple[str, ...]
     calibration: tuple[float, float]
     threshold: float
     english: bool

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,17 +20,24 @@ from graphkit.networks.network import Network
 from graphkit.text.tokens import is_english, tokenize
 from graphkit.version import VERSION
 
-HARMLESS = frozenset("0 no none neither normal neutral other benign harmless ok clean".split())
-"""The usual names of the class that needs no review."""
-
 _BATCH = 256
-_ENOUGH = 5  # Validation rows of each class. A curve fitted to fewer does more harm than good.
 _ENGLISH_SAMPLE = 300
 _AS_IT_IS = Calibration(1.0, 0.0)
 
 
-def is_harmless(name: str) -> bool:
-    return name.lower() in HARMLESS or name.lower().replace("_", "-").replace(" ", "-").startswith(("non-", "not-"))
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    try:
+        for text in texts:
+            batch.append(text)
+            if len(batch) == _BATCH:
+                yield batch
+                batch = []
+    except Exception:
+        # A bad post must not cost the results of those before it.
+        yield batch
+        raise
+    yield batch
 
 
 def _log_odds(chances: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -40,13 +46,14 @@ def _log_odds(chances: NDArray[np.float64]) -> NDArray[np.float64]:
 
 @dataclass(frozen=True)
 class Trained:
-    """Of two classes, a post's score is the chance of the second. Of more, it is the chance of any but the
-    harmless ones, or else of the likeliest; such a post is flagged when its likeliest class is not harmless.
+    """Of two classes, a post's score is the chance of the second. Of more, it is the chance of any but the harmless
+    ones. With none that is harmless, it is the chance of the likeliest, and no post is flagged.
     """
 
     name: str
     task: str
     classes: tuple[str, ...]
+    harmless: tuple[str, ...]
     model: Model = field(repr=False)
     calibration: Calibration = _AS_IT_IS
     threshold: float = 0.5
@@ -60,14 +67,14 @@ class Trained:
         """Fit a model of the catalogue, then its calibration and threshold."""
         kind = model_class(name)
         with needs_extra(f"The model {name}"):
-            from graphkit.models.calibration import best_threshold, platt
+            from graphkit.models.calibration import best_threshold, enough_to_fit, platt
 
             kind.check(name, train, run)
             model = kind.fit(name, train, validation, run)
         sample = train.texts[:: len(train) // _ENGLISH_SAMPLE + 1]
         english = bool(np.mean([is_english(tokenize(text)) for text in sample]) > 0.8)
-        trained = cls(name, train.task, train.classes, model, english=english)
-        if len(train.classes) > 2 or np.bincount(validation.labels, minlength=2).min() < _ENOUGH:
+        trained = cls(name, train.task, train.classes, train.harmless, model, english=english)
+        if len(train.classes) > 2 or not enough_to_fit(validation.labels, 2):
             return trained
         odds = _log_odds(model.predict(validation.texts))
         calibration = platt(odds, validation.labels)
@@ -113,8 +120,7 @@ class Trained:
         return next(self.detect_many([text]))
 
     def detect_many(self, texts: Iterable[str]) -> Iterator[Detection]:
-        waiting = iter(texts)
-        while batch := list(islice(waiting, _BATCH)):
+        for batch in _batches(texts):
             chances = self.predict(batch)
             for text, row, decided in zip(batch, chances.tolist(), self.decide(chances).tolist(), strict=True):
                 yield Detection({self.task: self._assess(text, row, decided)}, self.version)
@@ -125,10 +131,10 @@ class Trained:
             score, flagged = chances[1], bool(decided)
         else:
             extras = {"label": self.classes[decided], "classes": dict(zip(self.classes, chances, strict=True))}
-            harmless = [chance for name, chance in extras["classes"].items() if is_harmless(name)]
+            harmless = [chance for name, chance in extras["classes"].items() if name in self.harmless]
             score = round(1 - sum(harmless), 6) if harmless else chances[decided]
-            flagged = not is_harmless(self.classes[decided]) and score >= self.threshold
-        extras = {"status": "read", **self.model.details(text, flagged), **extras}
+            flagged = bool(harmless) and extras["label"] not in self.harmless and score >= self.threshold
+        extras = {"status": "read", **self.model.details(text, flagged or not self.harmless), **extras}
         if not flagged and self.english and not is_english(tokenize(text)):
             extras["status"] = "not_assessed"
         elif extras["status"] == "not_assessed":
@@ -136,7 +142,7 @@ class Trained:
         return Assessment(score, flagged, **extras)
 
     def _facts(self) -> dict[str, Any]:
-        facts = ("name", "task", "classes", "calibration", "threshold", "english")
+        facts = ("name", "task", "classes", "harmless", "calibration", "threshold", "english")
         return {fact: getattr(self, fact) for fact in facts}
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -151,4 +157,14 @@ class Trained:
             with needs_extra(f"The model {saved.name}"):
                 model = kind.load(Path(folder))
         calibration = Calibration(*saved.calibration)
-        return cls(saved.name, saved.task, saved.classes, model, calibration, saved.threshold, saved.english, digest)
+        return cls(
+            saved.name,
+            saved.task,
+            saved.classes,
+            saved.harmless,
+            model,
+            calibration,
+            saved.threshold,
+            saved.english,
+            digest,
+        )

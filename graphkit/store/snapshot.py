@@ -72,7 +72,7 @@ def _masked_detail(pseudonyms: Pseudonyms, detail: str | None, extra: str | None
         return None
     found, listed = json.loads(detail), (Account(), *(read_extra(extra).mentions or ()))
     found["targets"] = [{"kind": one["kind"], "text": pseudonyms.text(one["text"], listed)} for one in found["targets"]]
-    found["evidence"] = [{key: one[key] for key in ("kind", "weight", "terms")} for one in found["evidence"]]
+    found["evidence"] = [one | {"words": [], "spans": []} for one in found["evidence"]]
     return json.dumps(found)
 
 
