@@ -161,7 +161,7 @@ def test_a_writer_that_has_waited_too_long_says_so(whole, monkeypatch):
     with FileLock(whole / ".lock"), Project(whole) as project:
         with pytest.raises(GraphkitError, match="Another program is writing"):
             project.add(["hello"])
-        assert project.flagged()["threat"] == 9
+        assert project.graph().nodes["Post"].height == ROWS
 
 
 def test_adding_a_file_twice_changes_no_byte(cli, posts, whole):

@@ -120,6 +120,8 @@ class Neural(Model):
     @classmethod
     def check(cls, name: str, examples: Examples, run: Run) -> None:
         device_of(run)
+        # The first optimiser imports much of torch, and those seconds are no model's training time.
+        torch.optim.Adam([torch.zeros(1)])
         super().check(name, examples, run)
 
     @classmethod
