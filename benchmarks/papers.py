@@ -32,7 +32,7 @@ def modelled(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def show(rows: pl.DataFrame, label: str, **options: Any) -> None:
-    split = {} if "folds" in options else {"split_column": "split"}
+    split: dict[str, Any] = {} if "folds" in options else {"split_column": "split"}
     found = graphkit.evaluate(rows.select("text", label, "split"), label=label, note=print, **split, **options)
     print(f"\n{label}, {options}\n{found.summary}\nModel | Accuracy | F1 | Average precision | Seconds to train")
     for result in found.results:

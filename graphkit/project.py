@@ -1,14 +1,13 @@
 """Project, which joins reading, detection, the record, Cypher and the exports."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import msgspec
 import polars as pl
 from filelock import FileLock, Timeout
 
@@ -25,9 +24,9 @@ from graphkit.graph.schema import PropertyGraph
 from graphkit.graph.views import scored_tasks, view
 from graphkit.post import Post
 from graphkit.progress import Progress, silent
-from graphkit.readers.fields import Options, posts_of
+from graphkit.readers.fields import Options
 from graphkit.readers.files import Problem, read_sources
-from graphkit.readers.frames import rows_of
+from graphkit.readers.given import as_posts
 from graphkit.review import Sheet, read_verdict, reviewer_name
 from graphkit.store import record as store
 from graphkit.store.reviews import Review, add_reviews
@@ -163,7 +162,7 @@ class Project:
         if isinstance(posts, str | os.PathLike):
             files = ((file.name, file.posts) for file in read_sources(Path(posts), options, problems.append))
         else:
-            files = (file for file in [("posts", _as_posts(posts, options, problems.append))])
+            files = (file for file in [("posts", as_posts(posts, options, problems.append))])
         sources = self._counted(files)
         # A file that is missing or of the wrong kind fails here, before a project is made for it.
         first = [(name, chain(list(islice(found, 1)), found)) for name, found in islice(sources, 1)]
@@ -354,18 +353,3 @@ def _server(neo4j: "Server | str") -> "Server":
     from graphkit.cypher.server import Server
 
     return Server.from_environment(neo4j) if isinstance(neo4j, str) else neo4j
-
-
-def _as_posts(items: Iterable[object], options: Options, report: Callable[[Problem], None]) -> Iterator[Post]:
-    if isinstance(items, Mapping | Post | bytes) or not isinstance(items, Iterable):
-        raise InputError(f"add takes a path or several posts, not one {type(items).__name__}. Put it in a list.")
-    for position, item in enumerate(rows_of(items), 1):
-        if isinstance(item, Mapping):
-            yield from posts_of(item, position, options, report)
-        elif isinstance(item, Post):
-            try:
-                yield msgspec.convert(msgspec.to_builtins(item), Post)
-            except (TypeError, msgspec.ValidationError) as error:
-                raise InputError(f"Post {position} has a field of the wrong type: {error}.") from None
-        else:
-            yield Post(item)  # type: ignore[arg-type]  # Post checks it.

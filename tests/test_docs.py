@@ -11,7 +11,7 @@ from training.corpora import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-RUN = "detect projects files review privacy cypher models labelling".split()
+RUN = "detect projects review privacy cypher models labelling".split()
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in RUN)])

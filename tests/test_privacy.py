@@ -1,6 +1,7 @@
 """Erasure and pseudonyms, judged by the bytes of the files."""
 
 import re
+import socket
 import sqlite3
 from contextlib import closing
 
@@ -281,3 +282,14 @@ def test_a_masked_export_keeps_a_mastodon_target(project, tmp_path):
     project.add([Post("I will kill @ida tonight", source_id="1", platform="mastodon", mentions=ELSEWHERE[0].mentions)])
     project.export("flagged", tmp_path / "f.csv", pseudonymise=True)
     assert re.search(r'"(user_\d+)","I will kill @\1 tonight"', (tmp_path / "f.csv").read_text())
+
+
+def test_no_link_in_a_post_is_opened(project):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        link = f"http://127.0.0.1:{server.getsockname()[1]}/page"
+        project.add([tweet(1, f"I will hurt you {link}", BOB, urls=(link,)), Post(f'<img src="{link}">')])
+        project.write_outputs()
+        assert project.query("MATCH (u:Url) RETURN u.url") == [{"u.url": link}]
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()

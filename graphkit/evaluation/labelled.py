@@ -19,7 +19,7 @@ from graphkit.post import Post
 from graphkit.readers.columns import bare
 from graphkit.readers.fields import GIVEN, Options
 from graphkit.readers.files import read_rows
-from graphkit.readers.frames import rows_of
+from graphkit.readers.given import rows_of
 from graphkit.readers.problems import Problem, Report
 from graphkit.readers.records import RecordReader
 

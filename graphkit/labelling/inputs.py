@@ -16,7 +16,7 @@ from graphkit.progress import Progress
 from graphkit.readers.columns import bare
 from graphkit.readers.fields import Options, posts_of
 from graphkit.readers.files import read_rows, source_name
-from graphkit.readers.frames import rows_of
+from graphkit.readers.given import rows_of
 from graphkit.readers.problems import Problem, Report
 
 Row = Mapping[str, Any]
