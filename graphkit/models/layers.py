@@ -51,7 +51,9 @@ def convolved(convolution: nn.Conv1d, states: Tensor, mask: Tensor) -> Tensor:
     """States (windows, longest, width) to rectified maps (windows, filters, longest). Padding is 0 in and out."""
     kernel, real = convolution.kernel_size[0], mask[:, None]
     edged = nn.functional.pad(states.transpose(1, 2) * real, ((kernel - 1) // 2, kernel // 2))
-    return convolution(edged).relu() * real
+    maps = convolution(edged)
+    # The second term is 0, but lets a little gradient through. Of two filters, both can fall silent for good.
+    return (maps.relu() + 0.1 * (maps - maps.detach())) * real
 
 
 def recurrent(kind: type[nn.RNNBase], width: int, units: int) -> nn.RNNBase:
