@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -5,6 +6,9 @@ import pytest
 from graphkit import Project
 from graphkit.cli import main
 from training.corpora import DATA, ROOT
+
+# The tests' models are tiny, and on a busy machine their threads would mostly wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 pytest_plugins = ["tests.neo4j_server"]
 
