@@ -63,7 +63,7 @@ def test_broken_rows_are_named_and_the_rest_goes_in(cli, write, tmp_path):
     path = write("a.jsonl", '{"text": "one"}\n{oops\n{"text": ["x"]}\n{"text": "two"}\n')
     status, out, err = cli("analyze", path, "--out", tmp_path / "case")
     assert (status, "2 posts read, 2 new, 2 rows skipped" in out) == (0, True)
-    assert "line 2: The line is not JSON" in err
+    assert "line 2: The record is not JSON" in err
     assert "line 3: The 'text' field holds ['x']" in err
 
 

@@ -134,7 +134,7 @@ def test_grid_search_takes_the_best_point_on_validation_rows(monkeypatch):
 
     stunted = replace(CLASSICAL["decision-tree"], parameters={"max_depth": 1}, grid=[{"max_depth": [2, 30]}])
     monkeypatch.setitem(CLASSICAL, "decision-tree", stunted)
-    assert fit("decision-tree", 3).model.estimator.chosen == {}
+    assert fit("decision-tree", 3).model.estimator.chosen is None
     assert fit("decision-tree", 3, grid=True).model.estimator.chosen == {"max_depth": 30}
 
 
