@@ -128,7 +128,7 @@ class RowReader:
 
     def _id(self, row: Record, names: list[Any]) -> tuple[str | None, bool]:
         for name in names:
-            if (found := label(row[name])) and found not in MISSING:
+            if (cell := row[name]) != "" and (found := label(cell)) and found not in MISSING:
                 found = found if found.isalnum() else ungrouped(found)
                 return found, self._is_whole(found, name)
         return None, False

@@ -11,6 +11,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -24,8 +25,9 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_WORDING = re.compile(rf"{URL}|\W+")
 _HANDLES = re.compile(r"^(?:@\w+\s+)+")
 _OPENING = 24  # Letters. The shortest cut that an export makes leaves more.
-_BATCH = 1000
-_NOBODY, _NO_EXTRA = Account(), Extra()
+_BATCH = 200  # Small enough to stay in the processor's cache.
+_IDENTITY = itemgetter(1, 2)
+_NOBODY, _NO_EXTRA = Account(), msgspec.structs.astuple(Extra())
 
 _GAPS = ("created_at", "author_id", "author_name", "reply_to", "repost_of", "quote_of")
 _FIELDS = f"source_id, fingerprint, text, native_id, platform, {', '.join(_GAPS)}, extra"
@@ -85,7 +87,7 @@ def _rows(posts: Iterable[Post], file: str, first: int) -> Iterator[tuple[Any, .
         else:
             # To the minute, because a spreadsheet drops the seconds when it saves.
             mark = f"{author.name or author.source_id} {time and time // 60_000_000} {' '.join(post.text.split())}"
-        extra = Extra(post.mentions, post.hashtags, post.urls, post.reposts, post.likes, author.profile)
+        extra = (post.mentions, post.hashtags, post.urls, post.reposts, post.likes, author.profile)
         source_id = post.source_id or str(position)
         yield (
             post.platform or file,
@@ -100,7 +102,7 @@ def _rows(posts: Iterable[Post], file: str, first: int) -> Iterator[tuple[Any, .
             post.reply_to or "",
             post.repost_of or "",
             post.quote_of or "",
-            "" if extra == _NO_EXTRA else msgspec.json.encode(extra).decode(),
+            "" if extra == _NO_EXTRA else msgspec.json.encode(Extra(*extra)).decode(),
         )
         if post.carried:
             yield from _rows((inner for inner in post.carried if inner.source_id), file, 0)
@@ -125,7 +127,7 @@ def stage(connection: sqlite3.Connection, files: Iterable[tuple[str, Iterable[Po
                 connection.executemany(_STAGE, rows := list(_rows(batch, f"#{number}", read + 1)))
             except UnicodeEncodeError:
                 connection.executemany(_STAGE, rows := list(_rows(map(_mended, batch), f"#{number}", read + 1)))
-            digest.update(msgspec.json.encode([row[1:3] for row in rows]))
+            digest.update(msgspec.json.encode(list(map(_IDENTITY, rows))))
             read += len(batch)
         staged.append(Staged(name, read, digest.hexdigest(), (before, last_key(connection, "staged"))))
     return staged
@@ -142,25 +144,21 @@ def free_source(connection: sqlite3.Connection, file: Staged, name: str) -> str:
     return next(source for source in names if not connection.execute(clash, [source, *file.keys]).fetchone())
 
 
-def merge(connection: sqlite3.Connection, file: Staged, source: str) -> int:
-    """Add the file's posts that are new, complete those that are known, and return how many were new."""
-    before = last_key(connection, "posts")
+def merge(connection: sqlite3.Connection, file: Staged, source: str) -> None:
+    """Add the file's posts that are new, and complete those that are known."""
     connection.execute(
         f"""INSERT INTO posts (source, {_FIELDS}, redacted)
             SELECT coalesce(platform, ?), {_FIELDS}, redacted FROM staged WHERE key > ? AND key <= ? {_COMPLETE}""",
         [source, *file.keys],
     )
-    # A second post that claims a taken id is kept, as `id~2`.
-    same_id = "FROM posts WHERE source = {} AND source_id = {}"
-    rivals = connection.execute(
-        f"""SELECT key, source, source_id FROM posts p
-            WHERE key > ? AND EXISTS (SELECT 1 {same_id.format("p.source", "p.source_id")} AND key < p.key)""",
-        [before],
-    )
-    claims: dict[tuple[str, str], int] = {}
-    for key, *taken in rivals.fetchall():
-        if (wanted := tuple(taken)) not in claims:
-            claims[wanted] = connection.execute(f"SELECT max(claim) {same_id.format('?', '?')}", wanted).fetchone()[0]
-        claims[wanted] += 1
-        connection.execute("UPDATE posts SET claim = ? WHERE key = ?", [claims[wanted], key])
-    return last_key(connection, "posts") - before
+
+
+def number_claims(connection: sqlite3.Connection, last: int) -> None:
+    """A post after the key `last` that claims a taken id is kept, as `id~2`."""
+    # One pass over the index in its order is far quicker than a look-up for each new post.
+    shared = "SELECT source, source_id FROM posts GROUP BY 1, 2 HAVING count(*) > 1 AND max(key) > ?"
+    for wanted in connection.execute(shared, [last]).fetchall():
+        rows = connection.execute("SELECT key, claim FROM posts WHERE source = ? AND source_id = ?", wanted).fetchall()
+        taken = max((claim for key, claim in rows if key <= last), default=0)
+        new = sorted(key for key, _ in rows if key > last)
+        connection.executemany("UPDATE posts SET claim = ? WHERE key = ?", enumerate(new, taken + 1))

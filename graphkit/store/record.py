@@ -67,8 +67,9 @@ class Record:
 
     def _prepare(self, pseudonymous: bool) -> None:
         # What is deleted is overwritten, so that no free page keeps an erased post.
-        for pragma in ("secure_delete = ON", f"cache_size = -{_CACHE_KB}", f"temp.cache_size = -{_CACHE_KB}"):
-            self._connection.execute(f"PRAGMA {pragma}")
+        for schema, overwritten in (("main", "ON"), ("temp", "OFF")):
+            self._connection.execute(f"PRAGMA {schema}.cache_size = -{_CACHE_KB}")
+            self._connection.execute(f"PRAGMA {schema}.secure_delete = {overwritten}")
         if not self._value("SELECT count(*) FROM sqlite_schema"):
             with self.transaction("IMMEDIATE") as connection:
                 # Another process may have got there first.
@@ -145,7 +146,11 @@ class Record:
             if self.pseudonymous:
                 staged = self._mask(staged)
             eraser = Eraser(connection, self.secret, pseudonymous=self.pseudonymous)
-            erased, new, before = eraser.scrub_staged(), 0, connection.total_changes
+            erased, before, last = (
+                eraser.scrub_staged(),
+                connection.total_changes,
+                identity.last_key(connection, "posts"),
+            )
             for file in staged:
                 name = eraser.source(file.name)
                 known = self._value("SELECT source FROM imports WHERE digest = ?", file.digest)
@@ -154,7 +159,9 @@ class Record:
                     "INSERT OR IGNORE INTO imports VALUES (?, ?, ?, ?, ?, ?)",
                     (file.digest, name, source, file.read, model, datetime.now(UTC).isoformat()),
                 )
-                new += identity.merge(connection, file, source)
+                identity.merge(connection, file, source)
+            if new := identity.last_key(connection, "posts") - last:
+                identity.number_claims(connection, last)
             self._revise_since(before)
             connection.execute("DROP TABLE temp.staged")
         return Stored(sum(file.read for file in staged), new, erased)
