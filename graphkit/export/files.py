@@ -3,33 +3,35 @@
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from graphkit.errors import GraphkitError, InputError
-from graphkit.export.gexf import write_gexf
 from graphkit.export.openings import OPENINGS
 from graphkit.graph.views import View
 
 UNFINISHED = ".graphkit-*.tmp"
-_WRITERS: Mapping[str, Callable[[View, BinaryIO], None]] = {".gexf": write_gexf}
+_ENDINGS = (".gexf",)
 
 
 def export_view(view: View, path: Path) -> None:
     """Write `view` in the format that the ending of `path` names."""
+    # Drawing needs igraph, which loads matplotlib where that is installed. A query should not wait for them.
+    from graphkit.export.gexf import write_gexf
+
     check_format(path)
     with whole_file(path) as file:
-        _WRITERS[path.suffix.lower()](view, file)
+        write_gexf(view, file)
 
 
 def check_format(path: Path) -> None:
     """Raise `InputError` unless the ending of `path` names a format for graphs."""
-    if path.suffix.lower() not in _WRITERS:
+    if path.suffix.lower() not in _ENDINGS:
         raise InputError(
             f"Cannot export a graph to {path}: the file's ending picks the format. "
-            f"Use a name that ends in {' or '.join(_WRITERS)}."
+            f"Use a name that ends in {' or '.join(_ENDINGS)}."
         )
 
 
