@@ -20,7 +20,7 @@ from training.examples import examples
 
 IDEOLOGIES = {"isis-fanboy": "jihadist", "gab-hate": "far-right", "stormfront": "far-right"}
 CLASSES = ["propaganda", "radicalization", "recruitment"]
-SEEDS_A_CLASS = (5, 15)  # The far-right train rows hold only 30 of recruitment.
+SEEDS_A_CLASS = (5, 15)  # The far-right train rows hold under 40 of recruitment.
 DRAWS = 5
 UNRELATED = 300
 
