@@ -11,9 +11,9 @@ from graphkit.detection.settings import Calibration
 _ENOUGH = 5  # Validation rows of each class. A curve fitted to fewer does more harm than good.
 
 
-def enough_to_fit(labels: NDArray[np.int64], classes: int) -> bool:
+def enough_to_fit(labels: NDArray[np.int64]) -> bool:
     """Of many classes, two will do."""
-    return bool(np.sort(np.bincount(labels, minlength=classes))[-2] >= _ENOUGH)
+    return bool(np.sort(np.bincount(labels, minlength=2))[-2] >= _ENOUGH)
 
 
 def soft_regression(model: LogisticRegression, twice: object, wanted: NDArray[np.float64]) -> LogisticRegression:

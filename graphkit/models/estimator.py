@@ -178,7 +178,7 @@ class Estimator:
             validation = Rows(_shaped(name, kept, validation.matrix), validation.labels)
         chosen = _search(name, train, validation, run) if grid and judged and CLASSICAL[name].grid else None
         found = cls(name, _fit(name, chosen or {}, train, validation, run.seed), kept, chosen)
-        if not enough_to_fit(validation.labels, len(set(train.labels))):
+        if not enough_to_fit(validation.labels):
             return found
         return replace(found, sharpness=_sharpness(_values(name, found.fitted, validation.matrix), validation.labels))
 

@@ -74,7 +74,7 @@ class Trained:
         sample = train.texts[:: len(train) // _ENGLISH_SAMPLE + 1]
         english = bool(np.mean([is_english(tokenize(text)) for text in sample]) > 0.8)
         trained = cls(name, train.task, train.classes, train.harmless, model, english=english)
-        if len(train.classes) > 2 or not enough_to_fit(validation.labels, 2):
+        if len(train.classes) > 2 or not enough_to_fit(validation.labels):
             return trained
         odds = _log_odds(model.predict(validation.texts))
         calibration = platt(odds, validation.labels)
