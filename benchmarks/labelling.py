@@ -14,7 +14,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from graphkit.labelling.api import MIN_SIMILARITY, MODEL, label
 from graphkit.labelling.embedding import prose
 from graphkit.labelling.results import Embed, Labelling, Method
-from graphkit.labelling.sentence_model import SentenceModel
+from graphkit.models.sentence_model import SentenceModel
 from training.corpora import posts, wording
 from training.examples import examples
 

@@ -66,7 +66,7 @@ def label(
             return model
         progress("Loading the embedding model", 0, None)
         with needs_extra("Labelling by embedding"):
-            from graphkit.labelling.sentence_model import SentenceModel
+            from graphkit.models.sentence_model import SentenceModel
 
             return SentenceModel(os.fspath(model or MODEL), device)
 

@@ -7,7 +7,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 
 from graphkit.errors import ModelError
 from graphkit.labelling.api import label
-from graphkit.labelling.sentence_model import SentenceModel
+from graphkit.models.sentence_model import SentenceModel
 
 PIECES = "[PAD] [UNK] [CLS] [SEP] [MASK] flour oven mast tide".split()
 
