@@ -1,6 +1,8 @@
 """What the encoder's outputs mean, in their order."""
 
-TASKS = ("threat", "extremism")
+HARMS = ("threat", "extremism")
+"""The tasks that an account's counts show. A rumour counts for nothing against it."""
+TASKS = HARMS
 NETWORK_OF = {"threat": "thrnet", "extremism": "extnet"}
 """The network that screens for each task."""
 
