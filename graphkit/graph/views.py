@@ -1,35 +1,18 @@
 """The named graphs that can be exported, each as a table of nodes and a table of edges."""
 
-from dataclasses import dataclass
-
 import polars as pl
 
 from graphkit.detection.heads import TASKS
 from graphkit.errors import InputError
 from graphkit.graph.accounts import account_nodes, account_ties
 from graphkit.graph.backbone import prune
+from graphkit.graph.options import ViewOptions
 from graphkit.graph.schema import PropertyGraph
+from graphkit.graph.view import View
 
 DEFAULT_MAX_NODES = 150  # In trial drawings, about the most whose labels can all be read on one screen.
 
 _LEAST_WEIGHT = 0.001  # Gephi drops an edge of weight 0. This is too little to move a layout.
-
-
-@dataclass(frozen=True)
-class View:
-    """A directed graph, ready to be drawn.
-
-    `nodes` has a unique `id` and a `label`. `edges` has `source`, `target` and `kind`, unique together, and
-    a `weight` above zero. Every other column is an attribute, where null means absent.
-    """
-
-    description: str
-    nodes: pl.DataFrame
-    edges: pl.DataFrame
-    size_by: str
-    """The numeric column of `nodes` that a node's size shows."""
-    stress_by: str | None = None
-    """A numeric column of `edges`. The edges where it is above zero stand out."""
 
 
 def scored_tasks(graph: PropertyGraph) -> list[str]:
@@ -42,7 +25,7 @@ def view_names(graph: PropertyGraph) -> list[str]:
     return list(dict.fromkeys([*_harms(graph), *sorted(graph.networks), "accounts"]))
 
 
-def view(graph: PropertyGraph, name: str, *, max_nodes: int | None = None) -> View:
+def view(graph: PropertyGraph, name: str, options: ViewOptions | None = None, *, max_nodes: int | None = None) -> View:
     """The graph called `name`, pruned to its backbone and `max_nodes` nodes. 0 keeps everything."""
     names = view_names(graph)
     if name not in names:
