@@ -25,6 +25,7 @@ from graphkit.store.names import (
 )
 from graphkit.store.pseudonyms import Pseudonyms, keyed_hash
 from graphkit.store.rows import LINKS, Extra, Row, each_row, rewrite
+from graphkit.store.vectors import drop_account_model, outdate
 
 ERASED = "[erased]"
 
@@ -303,6 +304,10 @@ class Eraser:
         connection.executemany("DELETE FROM reviews WHERE post = ?", zip(removed))
         connection.executemany("DELETE FROM assessments WHERE post = ?", zip([*removed, *redacted]))
         connection.executemany("UPDATE posts SET model = NULL WHERE key = ?", zip(redacted))
+        if removed or redacted:
+            # Each account's vector holds something of its neighbours', and the model of everyone's.
+            outdate(connection)
+            drop_account_model(connection)
         for key, note in connection.execute("SELECT rowid, said FROM reviews WHERE task IS NULL").fetchall():
             if (new := self.text(note, linked=True)) != note:
                 connection.execute("UPDATE reviews SET said = ? WHERE rowid = ?", [new, key])

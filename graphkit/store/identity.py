@@ -144,13 +144,13 @@ def free_source(connection: sqlite3.Connection, file: Staged, name: str) -> str:
     return next(source for source in names if not connection.execute(clash, [source, *file.keys]).fetchone())
 
 
-def merge(connection: sqlite3.Connection, file: Staged, source: str) -> None:
-    """Add the file's posts that are new, and complete those that are known."""
-    connection.execute(
+def merge(connection: sqlite3.Connection, file: Staged, source: str) -> int:
+    """Add the file's posts that are new, and complete those that are known. Returns how many of both."""
+    return connection.execute(
         f"""INSERT INTO posts (source, {_FIELDS}, redacted)
             SELECT coalesce(platform, ?), {_FIELDS}, redacted FROM staged WHERE key > ? AND key <= ? {_COMPLETE}""",
         [source, *file.keys],
-    )
+    ).rowcount
 
 
 def number_claims(connection: sqlite3.Connection, last: int) -> None:

@@ -19,9 +19,10 @@ from graphkit.store import identity
 from graphkit.store.erasure import Erased, Eraser
 from graphkit.store.pseudonyms import Pseudonyms
 from graphkit.store.rows import CHUNK
+from graphkit.store.vectors import outdate
 
 FILE = "record.sqlite"
-FORMAT = 2
+FORMAT = 3
 WAIT = 30.0  # Seconds that a writer waits for another.
 _APPLICATION = 0x676B6974  # "gkit", in SQLite's header.
 _UNSCORED = "(model IS NULL OR model != ?1)"
@@ -151,6 +152,7 @@ class Record:
                 connection.total_changes,
                 identity.last_key(connection, "posts"),
             )
+            changed = 0
             for file in staged:
                 name = eraser.source(file.name)
                 known = self._value("SELECT source FROM imports WHERE digest = ?", file.digest)
@@ -159,7 +161,9 @@ class Record:
                     "INSERT OR IGNORE INTO imports VALUES (?, ?, ?, ?, ?, ?)",
                     (file.digest, name, source, file.read, model, datetime.now(UTC).isoformat()),
                 )
-                identity.merge(connection, file, source)
+                changed += identity.merge(connection, file, source)
+            if changed:
+                outdate(connection)
             if new := identity.last_key(connection, "posts") - last:
                 identity.number_claims(connection, last)
             self._revise_since(before)
@@ -171,9 +175,9 @@ class Record:
         connection, pseudonyms = self._connection, Pseudonyms(self.secret)
         pseudonyms.learn(connection, "staged")
         before = connection.total_changes
-        connection.executemany(
-            "UPDATE posts SET model = NULL WHERE key = ?", zip(pseudonyms.apply(connection, "posts"))
-        )
+        if changed := pseudonyms.apply(connection, "posts"):
+            connection.executemany("UPDATE posts SET model = NULL WHERE key = ?", zip(changed))
+            outdate(connection)
         self._revise_since(before)
         pseudonyms.learn(connection, "posts")
         pseudonyms.apply(connection, "staged")

@@ -69,3 +69,18 @@ CREATE TABLE erased (
 CREATE TABLE queues (
     digest TEXT PRIMARY KEY  -- Of a review queue's file that holds nothing which the record lacks.
 ) WITHOUT ROWID;
+
+CREATE TABLE post_vectors (
+    post INTEGER PRIMARY KEY REFERENCES posts,
+    has_words INTEGER NOT NULL,  -- Beside handles and links. Posts with none all have one vector.
+    vector BLOB NOT NULL  -- Little-endian float16.
+);
+
+CREATE TABLE results (
+    name TEXT NOT NULL,  -- Of a table in vectors.RESULTS.
+    part BLOB NOT NULL  -- Some of its rows as Parquet, which reads millions of neighbours in a moment.
+);
+
+CREATE TABLE account_model (
+    data BLOB NOT NULL  -- As embedding.model writes it. There is one row at most.
+);

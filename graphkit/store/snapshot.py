@@ -14,6 +14,7 @@ from graphkit.post import Account
 from graphkit.store.pseudonyms import Pseudonyms
 from graphkit.store.record import Record
 from graphkit.store.rows import CHUNK, POST_ID, Row, read_extra
+from graphkit.store.vectors import read_result
 
 _POSTS = {"key": pl.Int64, "created_at": pl.Int64} | dict.fromkeys(
     "id source source_id native_id platform text author_id author_name reply_to repost_of quote_of extra model".split(),
@@ -22,6 +23,8 @@ _POSTS = {"key": pl.Int64, "created_at": pl.Int64} | dict.fromkeys(
 _ASSESSMENTS = {"post": pl.Int64, "task": pl.String, "score": pl.Float64, "flagged": pl.Int8}
 _ASSESSMENTS |= {"status": pl.String, "detail": pl.String}
 _REVIEWS = {"task": pl.String, "said": pl.String, "reviewer": pl.String, "reviewed_at": pl.Int64}
+_IMPORTS = {"name": pl.String, "posts": pl.Int64, "model": pl.String, "imported_at": pl.String}
+_RESULTS = ("similar_posts", "similar_accounts", "thread_scores")
 _COPIED = ", ".join(["source", "claim", "created_at", "model", *Row.__struct_fields__])
 _MASKED_ASSESSMENTS = """(SELECT post, task, score, flagged, status, masked_detail(detail, extra) AS detail
                           FROM assessments JOIN posts ON key = post)"""
@@ -48,6 +51,12 @@ class Snapshot:
     assessments: pl.DataFrame
     reviews: pl.DataFrame
     networks: dict[str, Network]
+    imports: pl.DataFrame
+    """`name`, `posts`, `model` and `imported_at`, oldest first."""
+    similar_posts: pl.DataFrame
+    similar_accounts: pl.DataFrame
+    thread_scores: pl.DataFrame
+    """These three are tables of `vectors.RESULTS`."""
 
 
 def _table(connection: sqlite3.Connection, rows: str, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
@@ -92,14 +101,19 @@ def snapshot(record: Record, *, pseudonymous: bool = False) -> Snapshot:
         assessments = _table(connection, _MASKED_ASSESSMENTS if pseudonyms else "assessments", _ASSESSMENTS)
         reviews = _reviews(connection).drop("id")
         networks = connection.execute("SELECT name, data FROM networks ORDER BY name").fetchall()
+        imports = _table(connection, "imports ORDER BY rowid", _IMPORTS)
+        results = {name: read_result(connection, name) for name in _RESULTS}
         connection.execute("DROP TABLE IF EXISTS temp.masked")
     if pseudonyms:
         notes = pl.col("said").map_elements(pseudonyms.text, pl.String)
         reviews = reviews.with_columns(said=pl.when(pl.col("task").is_null()).then(notes).otherwise("said"))
+        imports = imports.with_columns(pl.col("name").map_elements(partial(pseudonyms.of, "file"), pl.String))
     return Snapshot(
         record.project,
         posts.with_columns(pl.col("extra").str.json_decode(_EXTRA)).unnest("extra"),
         assessments,
         reviews,
         {name: Network.from_bytes(data) for name, data in networks},
+        imports.with_columns(pl.col("imported_at").str.to_datetime("%+", time_unit="us", time_zone="UTC")),
+        **results,
     )

@@ -173,3 +173,14 @@ def test_a_folder_that_was_there_becomes_private_unless_it_is_everyones(tmp_path
 
 def test_a_reply_with_and_without_its_opening_handles_is_one_post(record):
     assert add(record, [tweet("@ann @bob a long reply"), tweet("a long reply")], "data") == (2, 1)
+
+
+def test_the_snapshot_lists_the_imports_and_masks_their_names(record):
+    assert snapshot(record).imports.is_empty()
+    add(record, table("a", "b"), "vera")
+    add(record, table("c"), "more")
+    imports, masked = snapshot(record).imports, snapshot(record, pseudonymous=True)
+    assert imports.drop("imported_at").rows() == [("vera", 2, "m"), ("more", 1, "m")]
+    assert imports["imported_at"].dtype.time_zone == "UTC"
+    assert masked.imports["name"].to_list() == masked.posts["source"].unique(maintain_order=True).to_list()
+    assert all(name.startswith("file_") for name in masked.imports["name"])
