@@ -16,7 +16,7 @@ from transformers import AutoModel, BertConfig, BertModel
 from graphkit.detection.heads import BINARY, COLUMNS
 
 _FACET_VALUES = len(COLUMNS) - len(BINARY)
-_HEAD_WIDTH = 32  # MiniLM's, in its own attention. The ONNX weights do not show it.
+HEAD_WIDTH = 32  # MiniLM's, in its own attention. The ONNX weights do not show it.
 # Dropout inside attention costs a fifth of the training time on a CPU.
 _QUICKER = {"attention_probs_dropout_prob": 0.0}
 
@@ -48,12 +48,14 @@ class Transformer(nn.Module):  # type: ignore[misc]
             vocab_size=pieces,
             hidden_size=width,
             num_hidden_layers=sum(name.endswith("query.weight") for name in weights),
-            num_attention_heads=width // _HEAD_WIDTH,
-            intermediate_size=len(weights["body.encoder.layer.0.intermediate.dense.bias"]),
+            num_attention_heads=width // HEAD_WIDTH,
             **_QUICKER,
         )
         model = cls(BertModel(config, add_pooling_layer=False))
-        model.load_state_dict(weights)
+        # Weight by weight, because a config cannot say that attention heads were pruned.
+        for name, _ in list(model.named_parameters()):
+            owner, _, part = name.rpartition(".")
+            setattr(model.get_submodule(owner), part, nn.Parameter(weights[name].float().contiguous()))
         return model
 
     def freeze(self, layers: int) -> None:

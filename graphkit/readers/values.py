@@ -63,9 +63,9 @@ def label(value: object) -> str | None:
 
 
 def is_rounded(written: str) -> bool:
-    """Whether an id has plainly lost digits. One tweet in 200 ends in three zeros by chance, so it takes six."""
+    """Whether an id has plainly lost digits. One tweet in 100,000 ends in six zeros by chance, so it takes ten."""
     if written.isdecimal():
-        return len(written) > SPREADSHEET_DIGITS and written.endswith("000000")
+        return len(written) > SPREADSHEET_DIGITS and written.endswith("0" * 10)
     return _EXPONENT.fullmatch(written) is not None
 
 
