@@ -1,0 +1,1 @@
+"""Vectors for posts and accounts, and the nearest neighbours of each."""
