@@ -65,7 +65,7 @@ class Scored(NamedTuple):
 
 
 @contextmanager
-def _seeded(seed: int, device: torch.device) -> Iterator[None]:
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
     """Make torch repeat itself inside the block, and hand the caller's random state back after it."""
     on_gpu = device.type == "cuda"
     with (
@@ -141,7 +141,7 @@ class Neural(Model):
             raise InputError(f"No word occurs twice in the texts, so {name} has nothing to learn. Check the column.")
         classes = len(train.classes)
         harmless = list(map(train.classes.index, train.harmless))
-        with _seeded(run.seed, device):
+        with seeded(run.seed, device):
             model = cls(Plan(name, settings, vocabulary, classes, harmless))
             if source != RANDOM:
                 model.network.start_from(source, vocabulary)

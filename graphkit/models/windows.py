@@ -40,7 +40,7 @@ class Window(NamedTuple):
     """How many of the words each sentence has."""
 
 
-def _sentences(text: str) -> Iterator[list[Token]]:
+def sentences_of(text: str) -> Iterator[list[Token]]:
     sentence: list[Token] = []
     for token in tokenize(text):
         if sentence:
@@ -57,7 +57,7 @@ def placed_words(text: str, lemmas: bool) -> list[PlacedWord]:
     """The words, or their lemmas, without stop words and punctuation."""
     return [
         PlacedWord(word.lemma if lemmas else word.text, (start, end), (sentence[0][1], sentence[-1][2]))
-        for sentence in _sentences(text)
+        for sentence in sentences_of(text)
         for word, start, end in sentence
         if word.text not in STOP_WORDS and (len(word.text) > 1 or word.text.isalnum() or word.text == MENTION)
     ]

@@ -1,0 +1,1 @@
+"""Rumour detection over reply trees. Needs the `train` extra."""
