@@ -74,7 +74,7 @@ class ProfileBranch(Member, frozen=True):
         )
 
     def logits(self, weights: Weights, threads: Threads, run: Run) -> Floats:
-        """With no profile to go by it leans a hair against a rumour, so that the OR follows the text."""
         found = restored(_perceptron, weights, run)(self._inputs(weights, threads, run)).cpu()
+        # A feature that never varied in training has an infinite spread.
         usable = np.isfinite(threads.roots.features("profile") + weights["scale"][1]).any(1)
-        return np.where(usable, np.asarray(found, float), -0.001)
+        return np.where(usable, np.asarray(found, float), np.nan)

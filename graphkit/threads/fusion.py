@@ -35,7 +35,7 @@ class Fusion(msgspec.Struct, frozen=True):
     @classmethod
     def fit(cls, logits: Floats, data: Labelled) -> Self:
         """A logistic regression with no negative slope, over logits (threads, members) from left-out folds."""
-        columns = np.c_[logits, np.ones(len(logits))]
+        columns = np.c_[np.nan_to_num(logits), np.ones(len(logits))]
 
         def loss(point: Floats) -> tuple[float, Floats]:
             odds = columns @ point
@@ -53,4 +53,7 @@ class Fusion(msgspec.Struct, frozen=True):
         return cls(tuple(point[:-1].tolist()), float(point[-1]), round(float(threshold), 3))
 
     def chances(self, logits: Floats) -> Floats:
-        return np.asarray(special.expit(logits @ self.slopes + self.shift if self.slopes else logits.max(1)))
+        """A member's NaN is passed over."""
+        if self.slopes:
+            return np.asarray(special.expit(np.nan_to_num(logits) @ self.slopes + self.shift))
+        return np.asarray(special.expit(np.nan_to_num(np.fmax.reduce(logits, 1), nan=-np.inf)))

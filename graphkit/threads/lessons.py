@@ -93,7 +93,7 @@ class Member(msgspec.Struct, frozen=True, tag=True):
         raise NotImplementedError
 
     def logits(self, weights: Weights, threads: Threads, run: Run) -> Floats:
-        """Each thread's log odds of being a rumour, where the classes are even."""
+        """Each thread's log odds of being a rumour, where the classes are even. NaN where it has nothing to go by."""
         raise NotImplementedError
 
 

@@ -66,6 +66,8 @@ class Threads:
     def post_vectors(self) -> NDArray[Any]:
         """Shape (posts, width)."""
         found: NDArray[Any] = self.vectors[self.posts["row"].to_numpy()]
+        if not np.isfinite(found).all():
+            raise InputError("A post's vector holds something that is not a finite number. Make the vectors again.")
         return found
 
     def take(self, threads: Rows) -> Self:
