@@ -1,10 +1,8 @@
 """Every trainable model, by name."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 
-from graphkit.errors import InputError, ModelError
+from graphkit.errors import InputError, needs_extra
 from graphkit.models.classical_table import CLASSICAL, THESIS
 from graphkit.models.contract import Model
 
@@ -38,19 +36,6 @@ GROUPS: dict[str, tuple[str, ...]] = {
     ),
 }
 """The line-up of each paper's comparison."""
-
-
-@contextmanager
-def needs_extra(what: str) -> Iterator[None]:
-    """Turn a failed import into the command that mends it."""
-    try:
-        yield
-    except ImportError as error:
-        if (error.name or "").startswith("graphkit"):
-            raise
-        raise ModelError(
-            f'{what} needs {error.name}, from the train extra. In graphkit\'s clone, run: pip install ".[train]"'
-        ) from None
 
 
 def model_class(name: str) -> type[Model]:
