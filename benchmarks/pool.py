@@ -9,7 +9,7 @@ import polars as pl
 
 from benchmarks.scoring import with_scores
 from graphkit import load_detector
-from graphkit.detection.heads import TASKS
+from graphkit.detection.heads import HARMS
 from training.corpora import posts, read_set, share, wording
 
 # Detoxify reads 20 to 30 posts a second on 2 cores, so both systems rank a seeded sample of the held-out rows.
@@ -32,8 +32,8 @@ def candidates() -> pl.DataFrame:
 
 def pool(rows: pl.DataFrame, depth: int) -> pl.DataFrame:
     """From rows in a random order that have a `graphkit_<task>` and a `detoxify_<task>` score."""
-    tops = [rows.top_k(depth, by=f"{system}_{task}") for system in ("graphkit", "detoxify") for task in TASKS]
-    return pl.concat([*tops, rows.head(depth * len(TASKS))]).select("set", "id").unique().sort("set", "id")
+    tops = [rows.top_k(depth, by=f"{system}_{task}") for system in ("graphkit", "detoxify") for task in HARMS]
+    return pl.concat([*tops, rows.head(depth * len(HARMS))]).select("set", "id").unique().sort("set", "id")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import polars as pl
 from benchmarks.pool import candidates
 from benchmarks.scoring import compare, with_graphkit, with_scores
 from graphkit.detection.cascade import Cascade
-from graphkit.detection.heads import FACETS, TASKS
+from graphkit.detection.heads import FACETS, HARMS
 from graphkit.detection.loading import load_cascade
 from training.corpora import GRAPHS, ROOT, held_out_rows, posts
 from training.examples import read_labels
@@ -50,7 +50,7 @@ def rankings(detector: Cascade) -> None:
     for name, (task, label) in PUBLIC.items():
         print(f"{name}, {label}", compare(with_scores(held_out_rows(name), detector), task, label), sep=" | ")
     for title, names in (("frozen tweets", ["tweets.csv"]), ("pooled again", ["tweets.csv", "tweets-repooled.csv"])):
-        for task in TASKS:
+        for task in HARMS:
             print(f"{title}, {task}", compare(frozen_tweets(detector, *names), task, task), sep=" | ")
 
 
@@ -62,19 +62,19 @@ def flags(detector: Cascade, tweets: pl.DataFrame) -> None:
         flag_rates(name, sentences(name, detector), "threat")
     for name in ("harmless-mentions.tsv", "harmless-dialects.tsv"):
         for (group,), rows in sentences(name, detector).group_by("group", maintain_order=True):
-            flag_rates(f"harmless, {group}", rows, *TASKS)
+            flag_rates(f"harmless, {group}", rows, *HARMS)
     flag_rates("frozen tweets that report a threat", tweets.filter(reported=1, threat=0), "threat")
     print("of those, marked reported:", share_of(tweets.filter(reported=1, threat=0), pl.col("graphkit_reported")))
     harmless = tweets.filter(set="davidson", threat=0, extremism=0)
     for (marked,), rows in harmless.group_by(pl.col("text").str.contains(AAE_MARKERS), maintain_order=True):
-        flag_rates(f"harmless davidson tweets, AAE markers: {marked}", rows, *TASKS)
+        flag_rates(f"harmless davidson tweets, AAE markers: {marked}", rows, *HARMS)
 
 
 def thresholds(detector: Cascade, tweets: pl.DataFrame) -> None:
     """False alarms at 1 in 1,000 come from ordinary held-out tweets, every one of which is counted as harmless."""
     ordinary = with_graphkit(held_out_rows("tweeteval-sentiment"), detector)
     print("\nTask | Threshold | Precision | Recall | Ordinary tweets flagged | Precision at 1 in 1,000")
-    for task in TASKS:
+    for task in HARMS:
         for threshold in sorted({0.2, 0.5, 0.7, 0.9, detector.settings.thresholds[task]}):
             flagged = pl.col(f"graphkit_{task}") >= threshold
             hits = tweets.filter(flagged, pl.col(task) == 1).height
@@ -99,7 +99,7 @@ def screen(detector: Cascade, folder: Path) -> None:
     public = pl.concat(held_out_rows(name).select("text") for name in PUBLIC)
     for name, texts in (("held-out tweets", candidates().select("text")), ("public test rows", public)):
         rows = with_logits(texts, folder)
-        for task in TASKS:
+        for task in HARMS:
             scores = pl.Series(list(map(detector.settings.encoder[task].probability, rows[f"{task}_logit"])))
             unscreened = with_graphkit(rows.filter(scores >= detector.settings.thresholds[task]), detector)
             print(name, task, share_of(unscreened, pl.col(f"graphkit_{task}_flagged")), sep=" | ")

@@ -6,15 +6,15 @@ from scipy.stats import bootstrap
 from sklearn.metrics import average_precision_score
 
 from benchmarks import detoxify
-from graphkit.detection.heads import FACETS, TASKS
+from graphkit.detection.heads import FACETS, HARMS
 from graphkit.detection.results import Detector
 
 
 def with_graphkit(rows: pl.DataFrame, detector: Detector) -> pl.DataFrame:
     """Add the whole default path's `graphkit_<task>`, `graphkit_<task>_flagged` and facets."""
     found = [
-        {f"graphkit_{task}": result.tasks[task].score for task in TASKS}
-        | {f"graphkit_{task}_flagged": result.tasks[task].flagged for task in TASKS}
+        {f"graphkit_{task}": result.tasks[task].score for task in HARMS}
+        | {f"graphkit_{task}_flagged": result.tasks[task].flagged for task in HARMS}
         | {f"graphkit_{facet}": getattr(result.extremism, facet) for facet in FACETS}
         | {"graphkit_reported": result.threat.reported}
         for result in detector.detect_many(rows["text"])

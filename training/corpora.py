@@ -38,7 +38,7 @@ SETS = (
 def read_set(name: str) -> pl.DataFrame:
     """One corpus, with `set` and with `group`: the thread or author where known, else the row's id."""
     if name == "pheme":
-        columns = dict.fromkeys(["id", "text", "thread_id", "in_reply_to", "lang"], pl.String)
+        columns = dict.fromkeys(["id", "text", "thread_id", "in_reply_to", "lang", "label"], pl.String)
         rows = pl.read_ndjson(DATA / "pheme" / "posts.jsonl.gz", schema=columns)
     else:
         rows = pl.read_csv(DATA / f"{name}.csv.gz", infer_schema=False)

@@ -1,12 +1,15 @@
-"""Fine-tune one of the recipe's three encoders. A stopped run goes on from its last epoch.
+"""Fine-tune one of the three encoders that the shipped one descends from. A stopped run goes on from its last epoch.
 
 python -m training.encoder first    # MiniLM, on the labels
 python -m training.encoder large    # RoBERTa, on the labels
-python -m training.encoder student  # The first again, on the labels and the teachers' verdicts. This one ships.
+python -m training.encoder student  # The first again, on the labels and the teachers' verdicts
+
+None of them learns rumours, which `training.distil` adds.
 """
 
 import argparse
 import random
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,19 +21,19 @@ from transformers import AutoTokenizer
 
 from graphkit.cli.terminal import progress_bars
 from graphkit.detection.encoder import Encoder
-from graphkit.detection.heads import FACETS, TASKS
+from graphkit.detection.heads import COLUMNS, FACETS, HARMS
 from graphkit.models.contract import Run
 from graphkit.models.fine_tuning import FACET_WEIGHT, UNKNOWN, Lessons, as_targets, fine_tune, vary, words_of
 from graphkit.models.transformer import Transformer, export
-from training.corpora import GRAPHS, WORK
+from training.corpora import WORK
 from training.examples import DISPUTABLE, examples
-from training.teachers import FIRST, LARGE, joint_logits, with_word_logits
+from training.teachers import FIRST, LARGE, STUDENT, joint_logits, with_word_logits
 
 SMALL_BASE = "sentence-transformers/all-MiniLM-L6-v2"
 LARGE_BASE = "FacebookAI/roberta-base"
 # What 2 cores train in half an hour: the lowest 9 of its 12 layers, with 4 of them held still.
 LARGE_LAYERS, LARGE_FROZEN = 9, 4
-ROLES = {"first": (FIRST, 3, 1e-4), "large": (LARGE, 1, 5e-5), "student": (GRAPHS, 3, 8e-5)}
+ROLES = {"first": (FIRST, 3, 1e-4), "large": (LARGE, 1, 5e-5), "student": (STUDENT, 3, 8e-5)}
 """Each one's folder, epochs and rate."""
 
 TEACHERS_SHARE = 0.7  # Of a labelled post's target. Contrast sentences keep their own label.
@@ -64,12 +67,13 @@ DRAWS = {
 def training_rows(without: list[str]) -> pl.DataFrame:
     rows = examples().filter(pl.col("part") == "train", ~pl.col("set").is_in(without))
     # A harmful label says nothing of one passage of a long text.
-    return rows.filter((pl.col("text").str.len_chars() < 600) | (pl.max_horizontal(TASKS) == 0))
+    rows = rows.with_columns(rumour=None)
+    return rows.filter((pl.col("text").str.len_chars() < 600) | (pl.max_horizontal(HARMS) == 0))
 
 
 def draw(rows: pl.DataFrame, seed: int, *, unlabelled: bool) -> pl.DataFrame:
     """One epoch's rows: all that were labelled under the guide, and a draw of the rest."""
-    kind = pl.max_horizontal(TASKS).fill_null(2)
+    kind = pl.max_horizontal(HARMS).fill_null(2)
     # Not `sample`, whose whole draw would change with each new label, and cost the teachers' verdicts on it.
     public = rows.filter(~pl.col("read")).sort(pl.col("id").hash(seed), "id")
     drawn = [
@@ -88,20 +92,21 @@ def targets_of(rows: pl.DataFrame) -> NDArray[np.float32]:
         .then((1 - DOUBT) * pl.col(task) + DOUBT * pl.col(f"public_{task}"))
         .otherwise(task)
         .alias(task)
-        for task in TASKS
+        for task in HARMS
     ]
     # Nearly no post reports a threat, so a row with any label is taken not to, unless it uses the word.
     unsaid = ~pl.col("text").str.contains("(?i)threat")
     facets = [(pl.col(facet) == value).alias(value) for facet, values in FACETS.items() for value in values]
-    table = rows.select(*tasks, pl.coalesce("reported", pl.when(unsaid).then(0)), *facets)
+    table = rows.select(*tasks, "rumour", pl.coalesce("reported", pl.when(unsaid).then(0)), *facets)
     return table.cast(pl.Float32).fill_null(UNKNOWN).to_numpy().astype(np.float32)
 
 
-def taught_targets(rows: pl.DataFrame) -> NDArray[np.float32]:
-    """The labels, drawn towards the teachers' verdicts, which also stand in where a label is unknown."""
+def taught_targets(rows: pl.DataFrame, teach: Callable[[pl.DataFrame], NDArray[np.float32]]) -> NDArray[np.float32]:
+    """The labels, drawn towards the logits of `teach`, which also stand in where a label is unknown."""
     targets, real = targets_of(rows), (rows["set"] != "sentences").to_numpy()
-    known, said = targets[real], as_targets(joint_logits(rows.filter(real)))
-    targets[real] = np.where(known == UNKNOWN, said, (1 - TEACHERS_SHARE) * known + TEACHERS_SHARE * said)
+    known, said = targets[real], as_targets(teach(rows.filter(real)))
+    said[:, COLUMNS.index("rumour")] = known[:, COLUMNS.index("rumour")]  # No teacher has learned it.
+    targets[real] = np.where(known == UNKNOWN, said, known + TEACHERS_SHARE * (said - known))
     return targets
 
 
@@ -112,6 +117,10 @@ def rarity(rows: pl.DataFrame) -> dict[str, list[float]]:
         counts = np.array([rows.filter(pl.col(facet) == value).height + 1.0 for value in values])
         weights[facet] = (FACET_WEIGHT * (counts.max() / counts) ** 0.35).tolist()
     return weights
+
+
+def chatter_of(rows: pl.DataFrame) -> list[list[str]]:
+    return list(map(words_of, rows.filter(pl.col("set") == "goemotions", ~pl.col("read"))["text"].head(5000)))
 
 
 def main() -> None:
@@ -127,13 +136,13 @@ def main() -> None:
     rows = with_word_logits(rows) if taught else rows
     for folder in (WORK, out):
         folder.mkdir(parents=True, exist_ok=True)
-    chatter = list(map(words_of, rows.filter(pl.col("set") == "goemotions", ~pl.col("read"))["text"].head(5000)))
+    chatter = chatter_of(rows)
 
     @lru_cache(1)
     def lessons(epoch: int) -> Lessons:
         chance, drawn = random.Random(epoch), draw(rows, epoch, unlabelled=taught)
         words = [words_of(text) if is_large else vary(words_of(text), chatter, chance) for text in drawn["text"]]
-        return Lessons(words, taught_targets(drawn) if taught else targets_of(drawn))
+        return Lessons(words, taught_targets(drawn, joint_logits) if taught else targets_of(drawn))
 
     torch.manual_seed(0)
     if is_large:

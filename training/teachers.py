@@ -1,4 +1,4 @@
-"""The three models whose joint verdict the shipped encoder learns. Each errs in its own way."""
+"""The three models whose joint verdict the student learns. Each errs in its own way."""
 
 import numpy as np
 import polars as pl
@@ -7,12 +7,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from graphkit.detection.heads import COLUMNS, TASKS
+from graphkit.detection.heads import COLUMNS, HARMS
 from training.corpora import WORK
 from training.examples import DISPUTABLE
 from training.verdicts import with_logits
 
-FIRST, LARGE = WORK / "first", WORK / "large"
+FIRST, LARGE, STUDENT = WORK / "first", WORK / "large", WORK / "student"
 # For the two tasks, chosen on validation rows. The other outputs are the mean of the two encoders'.
 _LARGE, _FIRST, _WORDS = 0.4, 0.3, 0.35
 
@@ -22,7 +22,7 @@ def with_word_logits(rows: pl.DataFrame) -> pl.DataFrame:
     taught = rows.select(pl.col("read") | pl.col("set").is_in(DISPUTABLE)).to_series().to_numpy()
     words = TfidfVectorizer(ngram_range=(1, 2), min_df=3, sublinear_tf=True).fit(rows.filter(taught)["text"])
     present, model = words.transform(rows["text"]), LogisticRegression(C=4, solver="liblinear", random_state=0)
-    for task in TASKS:
+    for task in HARMS:
         label = pl.coalesce(pl.when(pl.col("set").is_in(DISPUTABLE)).then(f"public_{task}"), task)
         labels = rows.select(label).to_series()
         known = taught & labels.is_not_null().to_numpy()
@@ -40,7 +40,7 @@ def joint_logits(rows: pl.DataFrame) -> NDArray[np.float32]:
         with_logits(rows, folder).select(f"{column}_logit" for column in COLUMNS).to_numpy()
         for folder in (LARGE, FIRST)
     )
-    joint, tasks = (large + first) / 2, slice(len(TASKS))
-    words = rows.select(f"{task}_words" for task in TASKS).to_numpy()
+    joint, tasks = (large + first) / 2, slice(len(HARMS))
+    words = rows.select(f"{task}_words" for task in HARMS).to_numpy()
     joint[:, tasks] = _LARGE * large[:, tasks] + _FIRST * first[:, tasks] + _WORDS * words
     return np.asarray(joint, np.float32)

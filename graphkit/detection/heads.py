@@ -2,8 +2,8 @@
 
 HARMS = ("threat", "extremism")
 """The tasks that an account's counts show. A rumour counts for nothing against it."""
-TASKS = HARMS
-NETWORK_OF = {"threat": "thrnet", "extremism": "extnet"}
+TASKS = (*HARMS, "rumour")
+NETWORK_OF = {"threat": "thrnet", "extremism": "extnet", "rumour": "rumnet"}
 """The network that screens for each task."""
 
 BINARY = (*TASKS, "reported")

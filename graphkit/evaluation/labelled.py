@@ -138,7 +138,7 @@ def read_labelled(data: Data, label: str, positive: object, plan: Plan, options:
     if not posts:
         raise InputError(f"No row could be read. {skipped[0]}" if skipped else "There are no rows. Give some posts.")
     task = labels.found()
-    task = task.lower() if task.lower() in (*TASKS, "rumour") else task
+    task = task.lower() if task.lower() in TASKS else task
     if plan.column:
         marks.found()
     for problem in skipped[:_PROBLEMS_SHOWN]:
