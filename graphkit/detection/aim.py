@@ -1,9 +1,8 @@
 """Whom a flagged passage is aimed at, judged from the word order around its most harmful word."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from graphkit.detection.results import Target, TargetKind
-from graphkit.networks.lookup import Lookup
 from graphkit.text.targets import CLASS_OF, FIRST_PERSON, SECOND_PERSON, VIOLENT_VERBS, is_target
 from graphkit.text.tokens import MENTION, Token
 
@@ -90,9 +89,9 @@ def _with_companions(tokens: Sequence[Token], first: int) -> list[int]:
     return places
 
 
-def _places(tokens: Sequence[Token], lookup: Lookup) -> list[int]:
+def _places(tokens: Sequence[Token], weigh: Callable[[str], float]) -> list[int]:
     weights = {
-        place: lookup.weight([word.term])
+        place: weigh(word.term)
         for place, (word, _, _) in enumerate(tokens)
         # "Will" and "should" weigh much, but have no object.
         if word.term and not is_target(word.term) and word.text not in _AFTER_SUBJECT
@@ -104,11 +103,14 @@ def _places(tokens: Sequence[Token], lookup: Lookup) -> list[int]:
     return [] if first is None else _with_companions(tokens, first)
 
 
-def find_targets(text: str, tokens: Sequence[Token], lookup: Lookup, *, groups_first: bool) -> tuple[Target, ...]:
-    """The targets, as written. With `groups_first`, any groups that the passage names are taken to be them."""
+def find_targets(text: str, tokens: Sequence[Token], weigh: Callable[[str], float], *, groups_first: bool) -> tuple[Target, ...]:
+    """The targets, as written. With `groups_first`, any groups that the passage names are taken to be them.
+
+    `weigh` gives a term's weight in the task's network.
+    """
     groups = [place for place in range(len(tokens)) if groups_first and _kind(tokens, place) == "group"]
     return tuple(
         Target(text[slice(*tokens[place][1:])], kind, tokens[place][1:])
-        for place in groups or _places(tokens, lookup)
+        for place in groups or _places(tokens, weigh)
         if (kind := _kind(tokens, place))
     )

@@ -1,11 +1,11 @@
 """The small transformer that reads a passage in context."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from importlib.resources.abc import Traversable
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -14,12 +14,14 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from graphkit.detection.batches import cores
 from graphkit.text.targets import VIOLENT_VERBS
 from graphkit.text.tokens import MENTION, Token
 
 # Over twice the pieces of an ordinary full passage. Past it a passage is read in several parts.
-_MOST_PIECES = 256
-_REMEMBERED = 8192  # About 10 MB.
+_MOST_PIECES, _OVERLAP = 254, 32
+_REMEMBERED = 8192  # Passages: about 10 MB.
+_REMEMBERED_WORDS = 1 << 16
 
 
 def encoder_words(tokens: Sequence[Token]) -> dict[int, str]:
@@ -52,21 +54,34 @@ class Reading(NamedTuple):
     """The token that each piece belongs to."""
 
 
-class Encoder:
-    """An ONNX model and its tokenizer. Safe to call from several threads."""
+class Session:
+    """An ONNX model of word pieces. Safe to call from several threads."""
 
-    def __init__(self, model: bytes, tokenizer: str) -> None:
-        self.model, self.tokenizer = model, tokenizer
-        self.digest = hashlib.sha256(model).hexdigest()
+    def __init__(self, model: bytes) -> None:
+        self.model, self.digest = model, hashlib.sha256(model).hexdigest()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-        self._tokenizer = Tokenizer.from_str(tokenizer)
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_PIECES, stride=32)
-        # Reposts and copies clean to the same words, and are read once.
-        self._recall = lru_cache(_REMEMBERED)(self._run)
+
+    def run(self, pieces: NDArray[np.int64]) -> list[NDArray[np.float32]]:
+        outputs: list[NDArray[np.float32]] = self._session.run(None, {"pieces": pieces})
+        return outputs
+
+
+class Encoder(Session):
+    """The transformer and its tokenizer."""
+
+    def __init__(self, model: bytes, tokenizer: str) -> None:
+        super().__init__(model)
+        self.tokenizer = tokenizer
+        cutter = Tokenizer.from_str(tokenizer)
+        cutter.no_padding()
+        cutter.no_truncation()
+        self._opening, self._closing = cutter.encode("").ids
+        self._cut = lru_cache(_REMEMBERED_WORDS)(lambda word: cutter.encode(word, add_special_tokens=False).ids)
+        # Reposts and copies clean to the same pieces, and are read once.
+        self._recall = lru_cache(_REMEMBERED)(lambda pieces: self.run(np.array([pieces], np.int64)))
 
     @classmethod
     def load(cls, folder: Traversable) -> Self:
@@ -82,22 +97,19 @@ class Encoder:
         def highest(passages: Iterable[Sequence[Token]]) -> object:
             return np.max([part.logits for passage in passages for part in self.read(passage)], 0)
 
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             return np.array(list(pool.map(highest, texts)), np.float32)
+
+    def pieces(self, tokens: Sequence[Token]) -> list[int]:
+        """A whole passage as the models are given it."""
+        return [self._opening, *chain.from_iterable(map(self._cut, encoder_words(tokens).values())), self._closing]
 
     def read(self, tokens: Sequence[Token]) -> list[Reading]:
         """Read one passage. There is no batch: int8 scales by its whole input, so neighbours would move scores."""
-        words = encoder_words(tokens)
-        places = list(words)
-        return [
-            part._replace(places=[None if word is None else places[word] for word in part.places])
-            for part in self._recall(tuple(words.values()))
-        ]
-
-    def _run(self, words: tuple[str, ...]) -> list[Reading]:
-        first = self._tokenizer.encode(words, is_pretokenized=True)
-        readings = []
-        for part in (first, *first.overflowing):
-            logits, attention = self._session.run(None, {"pieces": np.array([part.ids], dtype=np.int64)})
-            readings.append(Reading(logits[0], attention[0], part.word_ids))
+        places = [place for place, word in encoder_words(tokens).items() for _ in self._cut(word)]
+        inner, readings = self.pieces(tokens)[1:-1], []
+        for start in range(0, max(len(inner) - _OVERLAP, 1), _MOST_PIECES - _OVERLAP):
+            part = slice(start, start + _MOST_PIECES)
+            logits, attention = self._recall((self._opening, *inner[part], self._closing))
+            readings.append(Reading(logits[0], attention[0], [None, *places[part], None]))
         return readings

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import orjson
@@ -31,12 +31,14 @@ class Settings:
     """Each value is fitted on validation rows by `training/calibrate.py`."""
 
     screens: Mapping[str, float]
-    """For each task, the network sum from which a passage goes on to the encoder."""
+    """For each task, the network sum from which a passage goes on."""
     networks: Mapping[str, Calibration]
     encoder: Mapping[str, Calibration]
     """For each binary head, in the order of the encoder's outputs."""
     thresholds: Mapping[str, float]
     """For each binary head, the score from which it holds; for each facet, the one under which it is unsure."""
+    skims: Mapping[str, float] = field(default_factory=dict)
+    """For each binary head, the skimmer's logit from which a passage goes on. Empty for a model with no skimmer."""
 
     def to_bytes(self) -> bytes:
         return orjson.dumps(self, default=list, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
@@ -47,12 +49,12 @@ class Settings:
         networks, encoder = (
             {name: Calibration(*numbers) for name, numbers in saved[part].items()} for part in ("networks", "encoder")
         )
-        return cls(saved["screens"], networks, encoder, saved["thresholds"])
+        return cls(saved["screens"], networks, encoder, saved["thresholds"], saved["skims"])
 
     def with_thresholds(self, thresholds: Mapping[str, float]) -> Self:
         """The same settings, with the user's thresholds for some tasks."""
         for task, value in thresholds.items():
             if task not in self.screens:
-                raise InputError(f"There is no task {task!r}. Set a threshold for {' or '.join(self.screens)}.")
+                raise InputError(f"There is no task {task!r}. Set a threshold for one of: {', '.join(self.screens)}.")
             checked_threshold(task, value)
         return replace(self, thresholds={**self.thresholds, **thresholds})

@@ -53,7 +53,7 @@ def _chosen_passages(examples: Examples, encoder: Encoder, column: int | None) -
 
 
 def adapt(train: Examples, validation: Examples, run: Run, *, epochs: int, rate: float) -> Cascade:
-    """For `threat` or `extremism`, go on from that head and network. Any other task gets new ones."""
+    """For a task of the shipped detector, go on from that head and network. Any other task gets new ones."""
     shipped = load_cascade()
     tasks, _ = _heads(train)
     column = BINARY.index(train.task) if tasks[0] in TASKS else None
@@ -103,8 +103,8 @@ def adapt(train: Examples, validation: Examples, run: Run, *, epochs: int, rate:
         watched = list(map(heads.index, watched_heads(task) if column is not None else [task]))
         wanted = suspicion(logits[:, watched].max(1), taught.targets[:, output])
         networks[name] = weigh_network(count_network(name, posts), posts, wanted, shipped.networks.get(name))
-        lookup = Lookup(networks[name])
-        sums, truth = np.array([lookup.weight(terms(passage)) for passage in held]), _heads(validation)[1][:, place]
+        sums = Lookup(networks[name]).find(list(map(terms, held))).sums[:, 0]
+        truth = _heads(validation)[1][:, place]
         flags = sums[(held_logits[:, output] > 0) | (truth == 1)]
         screens[task] = screen_of(flags) if len(tasks) == 1 and len(flags) >= _FLAGS_FOR_A_SCREEN else _NO_SCREEN
         calibrations[task] = platt(sums, truth)
@@ -112,6 +112,7 @@ def adapt(train: Examples, validation: Examples, run: Run, *, epochs: int, rate:
     settings = replace(
         base,
         screens=screens,
+        skims={},  # The shipped skimmer guesses the shipped encoder, not this one.
         networks=calibrations,
         encoder={**base.encoder, **dict.fromkeys(tasks, plain)},
         thresholds={**base.thresholds, **dict.fromkeys(tasks, 0.5)},

@@ -59,7 +59,7 @@ def weigh_network(
     is_term = np.arange(len(keys)) < len(counted.terms)
     scale = np.where(is_term, _TERM_SCALE, 1.0)
     present = (present @ sparse.diags(scale)).tocsr()
-    known = sparse.csr_matrix(np.array(list(map(Lookup(start).weight, posts)))[:, None])
+    known = sparse.csr_matrix(Lookup(start).find(posts).sums)
     size = np.abs(_regress(sparse.hstack([present, known]), wanted)[:-1] * scale)
     edges = {keys[i] for i in np.argsort(np.where(is_term, 0, -size), kind="stable")[:_MOST_EDGES]}
     ends = {term for pair in edges if isinstance(pair, tuple) for term in pair}

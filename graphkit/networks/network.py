@@ -56,10 +56,12 @@ class Network:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         """Read what `to_bytes` wrote."""
-        saved = orjson.loads(gzip.decompress(data))
-        return cls(
+        saved = orjson.loads(text := gzip.decompress(data))
+        network = cls(
             saved["name"],
             {term: Stats(count, weight) for term, count, weight in saved["terms"]},
             {(first, second): Stats(count, weight) for first, second, count, weight in saved["edges"]},
             {word: tuple(terms) for word, terms in saved["synonyms"].items()},
         )
+        vars(network)["digest"] = hashlib.sha256(text).hexdigest()  # Writing it out again would slow every start.
+        return network
