@@ -54,7 +54,9 @@ def main(out: Path) -> None:
     @lru_cache(1)
     def lessons(epoch: int) -> Lessons:
         chance, drawn = random.Random(epoch), draw(rows, epoch)
-        return Lessons([vary(words_of(text), chatter, chance) for text in drawn["text"]], taught_targets(drawn, _logits))
+        return Lessons(
+            [vary(words_of(text), chatter, chance) for text in drawn["text"]], taught_targets(drawn, _logits)
+        )
 
     torch.manual_seed(0)
     model, tokenizer = Transformer.from_onnx(student.model), Tokenizer.from_str(student.tokenizer)

@@ -140,4 +140,6 @@ def broad_sample(part: str) -> pl.DataFrame:
     fraction = pl.col("set").replace_strict(_BROAD, default=0.15) * (1.6 if part == "validation" else 1)
     rows = examples().filter(pl.col("part") == part, pl.col("text").str.len_chars() < 600)
     # Multiples of the golden ratio fall evenly over [0, 1).
-    return rows.filter(pl.col("read") | pl.col("rumour_read") | (pl.int_range(pl.len()).over("set") * 0.618034 % 1 < fraction))
+    return rows.filter(
+        pl.col("read") | pl.col("rumour_read") | (pl.int_range(pl.len()).over("set") * 0.618034 % 1 < fraction)
+    )

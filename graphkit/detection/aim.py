@@ -103,7 +103,9 @@ def _places(tokens: Sequence[Token], weigh: Callable[[str], float]) -> list[int]
     return [] if first is None else _with_companions(tokens, first)
 
 
-def find_targets(text: str, tokens: Sequence[Token], weigh: Callable[[str], float], *, groups_first: bool) -> tuple[Target, ...]:
+def find_targets(
+    text: str, tokens: Sequence[Token], weigh: Callable[[str], float], *, groups_first: bool
+) -> tuple[Target, ...]:
     """The targets, as written. With `groups_first`, any groups that the passage names are taken to be them.
 
     `weigh` gives a term's weight in the task's network.

@@ -23,9 +23,9 @@ def soft_regression(model: LogisticRegression, twice: object, wanted: NDArray[np
 
 def platt(values: ArrayLike, labels: ArrayLike) -> Calibration:
     """Platt scaling (1999), with his softened labels, so that rows that split cleanly do not give certainty."""
-    column, truth = np.asarray(values, float)[:, None], np.asarray(labels, bool)
-    positive, negative = truth.sum(), (~truth).sum()
-    wanted = np.where(truth, (positive + 1) / (positive + 2), 1 / (negative + 2))
+    column, truth = np.asarray(values, float)[:, None], np.asarray(labels, float)
+    positive, negative = truth.sum(), (1 - truth).sum()
+    wanted = truth * (positive + 1) / (positive + 2) + (1 - truth) / (negative + 2)
     model = soft_regression(LogisticRegression(C=100), np.r_[column, column], wanted)
     if model.coef_[0, 0] < 0.01:
         # A model that is no better than chance keeps its order, and says little more than the base rate.

@@ -98,8 +98,11 @@ def _weights(graph: Any) -> dict[str, Any]:
     return weights
 
 
-def export(model: Transformer) -> bytes:
-    """The model in int8, for one passage a call."""
+def export(model: nn.Module, *, batched: bool = False) -> bytes:
+    """The model in int8, for one passage a call.
+
+    A `batched` one gives only logits, and keeps floats in all but its word vectors, so that no row moves another.
+    """
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         # Both steps give advice that is meant for other kinds of model.
         warnings.simplefilter("ignore")
@@ -109,15 +112,22 @@ def export(model: Transformer) -> bytes:
         try:
             torch.onnx.export(
                 model.eval(),
-                (torch.full((1, 9), 5),),
+                (torch.full((1 + batched, 9), 5),),
                 full,
                 input_names=["pieces"],
-                output_names=["logits", "attention"],
-                dynamic_axes={"pieces": {1: "length"}},
+                output_names=["logits"] if batched else ["logits", "attention"],
+                dynamic_axes={"pieces": {0: "rows", 1: "length"} if batched else {1: "length"}},
                 dynamo=False,
             )
             # Seven-bit weights: with eight, processors without VNNI overflow and give other scores.
-            quantize_dynamic(full, small, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
+            quantize_dynamic(
+                full,
+                small,
+                ["Gather"] if batched else None,
+                weight_type=QuantType.QInt8,
+                per_channel=True,
+                reduce_range=True,
+            )
         finally:
             logging.disable(level)
         return small.read_bytes()

@@ -17,7 +17,7 @@ from graphkit.networks.network import Network, Stats
 
 _Key = TypeVar("_Key", str, tuple[str, str])
 
-SCREEN_RECALL = 0.98  # Of the encoder's flags, for each network alone. The aim on unseen text is 0.97.
+SCREEN_RECALL = 0.99  # Of the encoder's flags, for each screen alone. The aim for all of them on unseen text is 0.97.
 
 # These three were chosen on validation rows, for the fewest posts passed on at that recall.
 _SOFTENING = 1.5  # Added to the encoder's logit, so that near misses teach too.
@@ -34,9 +34,9 @@ def suspicion(logits: ArrayLike, labels: ArrayLike) -> NDArray[np.float64]:
     return np.asarray(np.maximum(labels, special.expit(np.add(logits, _SOFTENING))), np.float64)
 
 
-def screen_of(sums: ArrayLike) -> float:
+def screen_of(sums: ArrayLike, recall: float = SCREEN_RECALL) -> float:
     """The sum from which to pass a post on, given those of the posts that the encoder flags."""
-    return round(float(np.quantile(np.asarray(sums), 1 - SCREEN_RECALL)), 2)
+    return round(float(np.quantile(np.asarray(sums), 1 - recall)), 2)
 
 
 def _regress(present: sparse.csr_matrix, wanted: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -3,11 +3,12 @@
 import html
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from anyascii import anyascii
 
-_UNIT = re.compile(r"&(?:amp;)?#?\w{1,12};|.", re.DOTALL)
+_UNIT = re.compile(r"(?P<plain>[A-Za-z0-9]+)|&(?:amp;)?#?\w{1,12};|.", re.DOTALL)
 _INVISIBLE = {"Cc", "Cf", "Cs", "Me", "Mn"}
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
 
@@ -26,21 +27,27 @@ def _fold(character: str) -> str:
     return plain
 
 
+@lru_cache(maxsize=8192)
 def emoji_name(character: str) -> list[str]:
     """The words of an emoji's short name; none for any other character."""
     named = re.fullmatch(r":(\w+):", anyascii(character))
     return named[1].split("_") if named else []
 
 
-def fold(text: str) -> tuple[str, list[tuple[int, int]]]:
-    """The text in plain characters, and for each of them its span in the original."""
+def fold(text: str) -> tuple[str, Sequence[int], Sequence[int]]:
+    """The text in plain characters, and where each of them starts and ends in the original."""
     if text.isascii() and text.isprintable() and "&" not in text:
-        return text, [(i, i + 1) for i in range(len(text))]
-    plain: list[str] = []
-    spans: list[tuple[int, int]] = []
+        return text, range(len(text)), range(1, len(text) + 1)
+    plain, starts, ends = "", list[int](), list[int]()
     for unit in _UNIT.finditer(text):
-        # Platforms escape text that was escaped already.
-        folded = "".join(map(_fold, html.unescape(html.unescape(unit[0]))))
-        plain.append(folded)
-        spans += [unit.span()] * len(folded)
-    return "".join(plain), spans
+        start, end = unit.span()
+        if unit["plain"]:
+            plain += unit[0]
+            starts += range(start, end)
+            ends += range(start + 1, end + 1)
+        else:
+            # Platforms escape text that was escaped already.
+            plain += (folded := "".join(map(_fold, html.unescape(html.unescape(unit[0])))))
+            starts += [start] * len(folded)
+            ends += [end] * len(folded)
+    return plain, starts, ends

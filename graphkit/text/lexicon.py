@@ -17,18 +17,25 @@ class Entry(NamedTuple):
 
 
 @cache
-def _table() -> dict[str, str]:
+def _table() -> tuple[dict[str, int], list[str]]:
+    """Where each word's row starts, and all cells end to end: making 100,000 entries would slow every start."""
     packed = files("graphkit.graphs").joinpath("lexicon.tsv.gz").read_bytes()
-    return dict(line.split("\t", 1) for line in gzip.decompress(packed).decode().splitlines())
+    cells = gzip.decompress(packed).decode().rstrip("\n").replace("\n", "\t").split("\t")
+    return dict(zip(cells[::4], range(1, len(cells), 4), strict=True)), cells
 
 
 def look_up(word: str) -> Entry:
     """A word's entry. An unknown word is its own lemma and leans away from English, more so in another script."""
-    row = _table().get(word)
-    if row is None:
-        return Entry(word, 0.0, 0.0 if not word.isalpha() else -0.5 if word.isascii() else -2.0)
-    lemma, zipf, lean = row.split("\t")
-    return Entry(lemma or word, float(zipf), float(lean))
+    rows, cells = _table()
+    if row := rows.get(word):
+        return Entry(cells[row] or word, float(cells[row + 1]), float(cells[row + 2]))
+    return Entry(word, 0.0, 0.0 if not word.isalpha() else -0.5 if word.isascii() else -2.0)
+
+
+def zipf_of(word: str) -> float:
+    """The entry's `zipf` alone, for the many guesses at a disguised word."""
+    rows, cells = _table()
+    return float(cells[rows[word] + 1]) if word in rows else 0.0
 
 
 # Negations and modals are not here: "will", "should" and "not" are much of what makes a threat.

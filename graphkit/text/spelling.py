@@ -4,7 +4,7 @@ import math
 import re
 from itertools import groupby, islice, product
 
-from graphkit.text.lexicon import ENDINGS, SHORT_FORMS, TAKES_IS, look_up
+from graphkit.text.lexicon import ENDINGS, SHORT_FORMS, TAKES_IS, look_up, zipf_of
 
 _KNOWN = 2.0  # The rarest words of the lexicon.
 _COMMON = 3.5  # About the 15,000 commonest words: a safe guess at what a misspelling means.
@@ -24,14 +24,10 @@ _STRETCHED = re.compile(r"([a-z])\1\1")
 _CAMEL = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 
 
-def _zipf(word: str) -> float:
-    return look_up(word).zipf
-
-
 def _commonest(options: list[str] | list[list[str]], floor: float) -> str | None:
     """The commonest word made by taking one option at each place, if it is common enough."""
-    best = max(map("".join, islice(product(*options), _MOST_GUESSES)), key=_zipf)
-    return best if _zipf(best) >= floor else None
+    best = max(map("".join, islice(product(*options), _MOST_GUESSES)), key=zipf_of)
+    return best if zipf_of(best) >= floor else None
 
 
 def _unmask(word: str) -> str | None:
@@ -40,7 +36,7 @@ def _unmask(word: str) -> str | None:
         latin = word.translate(_LOOK_ALIKES)
         # A whole word of another script can look Latin by chance, above all a short one.
         mixed = any(letter.isascii() for letter in word)
-        if not latin.isascii() or not (mixed or (len(latin) > 3 and _zipf(latin) >= _COMMON)):
+        if not latin.isascii() or not (mixed or (len(latin) > 3 and zipf_of(latin) >= _COMMON)):
             return None
         return _unmask(latin) or latin
     if word.count("*") > 2:
@@ -52,7 +48,7 @@ def _unmask(word: str) -> str | None:
         return _commonest([[letter * 2, letter] if n > 1 else [letter] for letter, n in runs], _KNOWN)
     if not word.isalpha():
         return _commonest([_LEET.get(letter, letter) for letter in word], _KNOWN + 0.5)
-    if len(word) > 3 and not _zipf(word) and look_up(word).lean > -1:
+    if len(word) > 3 and not zipf_of(word) and look_up(word).lean > -1:
         swaps = [word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1)]
         return _commonest([swaps], _COMMON)
     return None
@@ -65,8 +61,7 @@ def split_words(letters: str, floor: float = _KNOWN) -> list[str]:
     best = {0: (0.0, 0)}  # For each place where a word can end: the best log chance so far, and that word's start.
     for end in range(1, len(letters) + 1):
         for start in filter(best.__contains__, range(max(0, end - _LONGEST_WORD), end)):
-            word = letters[start:end]
-            zipf = _zipf(word)
+            zipf = zipf_of(word := letters[start:end])
             # Nearly any one or two letters are some abbreviation, so short pieces must be everyday words.
             if zipf >= (floor if len(word) > 2 else 5.6) or word in SHORT_FORMS:
                 best[end] = max(best.get(end, (-math.inf, 0)), (best[start][0] + zipf - 9, start))
@@ -82,6 +77,8 @@ def split_words(letters: str, floor: float = _KNOWN) -> list[str]:
 def _expand(word: str) -> list[str]:
     if word in SHORT_FORMS:
         return SHORT_FORMS[word].split()
+    if word.isalnum():
+        return [word]
     for ending, meaning in ENDINGS.items():
         if word.endswith(ending):
             stem = word.removesuffix(ending)
@@ -99,7 +96,7 @@ def read_word(written: str) -> list[str]:
         return _expand(word)
     if plain := _unmask(word):
         return _expand(plain)
-    if len(word) > 6 and not _zipf(word) and look_up(word).lean > -1:
+    if len(word) > 6 and not zipf_of(word) and look_up(word).lean > -1:
         words = split_words(word, floor=_COMMON + 0.5)
         if len(word) >= 3 * len(words):
             return [part for found in words for part in _expand(found)]
@@ -108,14 +105,14 @@ def read_word(written: str) -> list[str]:
 
 def read_hashtag(tag: str) -> list[str]:
     """The words of a hashtag, cut at capitals or else by word frequency."""
-    if _zipf(tag.lower()) >= _KNOWN + 1:
+    if zipf_of(tag.lower()) >= _KNOWN + 1:
         return read_word(tag)
     if len(tag) <= _LONGEST and (plain := _unmask(tag.lower())):
         return read_word(plain)
     return [
         word
         for piece in _CAMEL.findall(tag)
-        for part in ([piece] if _zipf(piece.lower()) >= _KNOWN else split_words(piece.lower()))
+        for part in ([piece] if zipf_of(piece.lower()) >= _KNOWN else split_words(piece.lower()))
         for word in read_word(part)
     ]
 
@@ -125,6 +122,6 @@ def read_spaced(written: str) -> list[str]:
     letters = re.sub(r"[ .\-_/]|\*(?=.)", "", written.lower())
     joined = (len(letters) <= _LONGEST and _unmask(letters)) or letters
     # Three letters in a row are often three words: "u r a".
-    if len(letters) == 3 and _zipf(joined) < _COMMON + 0.5:
+    if len(letters) == 3 and zipf_of(joined) < _COMMON + 0.5:
         return [word for letter in letters for word in read_word(letter)]
     return [word for part in split_words(joined) for word in read_word(part)]

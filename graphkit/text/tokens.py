@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import chain
+
+from msgspec import Struct
 
 from graphkit.text.characters import emoji_name, fold
 from graphkit.text.lexicon import ENDINGS, STOP_WORDS, look_up
@@ -16,7 +18,10 @@ HASHTAG = r"(?<![\w&])#\w*[^\W\d_]\w*"
 MENTION = "@"
 """The cleaned text of any mention."""
 
-_CHUNK = re.compile(rf"\bRT @\w+:?|{URL}|(@\w{{1,64}})(?!\S)|((?:[^\W_] ){{2,}}[^\W_](?![\w'’*@$-])[.!?,]*|\S+)")
+_REMEMBERED, _SHORT = 1 << 17, 64  # So many chunks of under so many characters: about 50 MB at most.
+_DROPPED = rf"\bRT @\w+:?|{URL}"
+_CHUNK = re.compile(rf"{_DROPPED}|(?:[^\W_] ){{2,}}[^\W_](?![\w'’*@$-])[.!?,]*|\S+")
+_PASSING = re.compile(rf"{_DROPPED}|(?P<handle>@\w{{1,64}})")
 _PIECE = re.compile(
     rf"""(?P<noise>{URL}|\[URL\]|[\w.+-]{{1,64}}@\w+\.[a-z]{{2,}}[\w.]*)
     |(?P<mention>{HANDLE}|\[USER\]|<user>)
@@ -31,8 +36,8 @@ _PIECE = re.compile(
 )
 
 
-class Word(NamedTuple):
-    """A cleaned word, emoji name, mention or punctuation mark."""
+class Word(Struct, frozen=True, gc=False):
+    """A cleaned word, emoji name, mention or punctuation mark. The collector would waste time on so many."""
 
     text: str
     lemma: str
@@ -48,7 +53,7 @@ Token = tuple[Word, int, int]
 _MENTIONED = Word(MENTION, MENTION, "MENTIONS", 0.0)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(_REMEMBERED)
 def _word(text: str, votes: bool) -> Word:
     if text == MENTION:
         return _MENTIONED
@@ -58,39 +63,63 @@ def _word(text: str, votes: bool) -> Word:
     return Word(text, entry.lemma, None if stop else term, entry.lean if votes else 0.0)
 
 
-def _read_piece(piece: re.Match[str]) -> list[str]:
-    match piece.lastgroup:
+def _plain_words(kind: str | None, piece: str) -> list[str]:
+    match kind:
         case "word":
-            return read_word(piece[0])
+            return read_word(piece)
         case "mention":
             return [MENTION]
         case "hashtag":
-            return read_hashtag(piece[0][1:])
+            return read_hashtag(piece[1:])
         case "spaced":
-            return read_spaced(piece[0])
+            return read_spaced(piece)
         case "initials":
-            initials = piece[0].lower().replace(".", "")
+            initials = piece.lower().replace(".", "")
             return ["usa" if initials == "us" else initials]
         case "ending":
-            return [] if piece[0] == "'s" else [ENDINGS[piece[0]]]
+            return [] if piece == "'s" else [ENDINGS[piece]]
         case "mark":
-            return [piece["mark"]]
+            return [piece[0]]
         case "symbol":
-            return emoji_name(piece["symbol"])
+            return emoji_name(piece[0])
     return []
 
 
-def _read_chunk(chunk: str) -> tuple[Token, ...]:
-    plain, spans = fold(chunk)
-    return tuple(
-        # Hashtags and emoji cross languages, so they have no vote.
-        (_word(text, piece.lastgroup == "word"), spans[piece.start()][0], spans[piece.end() - 1][1])
+def _read_piece(kind: str | None, piece: str) -> list[Word]:
+    # Hashtags and emoji cross languages, so they have no vote.
+    return [_word(text, kind == "word") for text in _plain_words(kind, piece)]
+
+
+_read_short_piece = lru_cache(_REMEMBERED)(_read_piece)
+
+
+def _read_chunk(chunk: str) -> list[Token]:
+    """What stands between two spaces."""
+    plain, starts, ends = fold(chunk)
+    read = _read_short_piece if len(chunk) < _SHORT else _read_piece
+    return [
+        (word, starts[piece.start()], ends[piece.end() - 1])
         for piece in _PIECE.finditer(plain)
-        for text in _read_piece(piece)
-    )
+        for word in read(piece.lastgroup, piece[0].lower() if piece.lastgroup == "word" else piece[0])
+    ]
 
 
-_read_short_chunk = lru_cache(maxsize=1 << 16)(_read_chunk)
+class _Chunks(dict[str, Sequence[Token]]):
+    """The tokens of each chunk. Most chunks were seen before, and cost no Python call."""
+
+    def __missing__(self, chunk: str) -> Sequence[Token]:
+        # Handles and links are many and mostly seen once, so they are not kept.
+        if known := _PASSING.fullmatch(chunk):
+            return [(_MENTIONED, 0, len(chunk))] if known["handle"] else ()
+        tokens = tuple(_read_chunk(chunk))
+        if len(chunk) < _SHORT:
+            if len(self) >= _REMEMBERED:
+                self.clear()
+            self[chunk] = tokens
+        return tokens
+
+
+_chunks = _Chunks()
 
 
 def tokenize(text: str) -> list[Token]:
@@ -99,16 +128,19 @@ def tokenize(text: str) -> list[Token]:
     >>> [(word.text, word.term) for word, _, _ in tokenize("I'll k1ll")]
     [('i', 'PRONOUNS'), ('will', 'will'), ('kill', 'kill')]
     """
-    tokens: list[Token] = []
-    for found in _CHUNK.finditer(text):
-        # Handles are many and mostly seen once, so they are kept out of the cache.
-        if found[1]:
-            tokens.append((_MENTIONED, *found.span()))
-        elif chunk := found[2]:
-            at = found.start()
-            for word, start, end in (_read_short_chunk if len(chunk) < 64 else _read_chunk)(chunk):
-                tokens.append((word, at + start, at + end))
-    return tokens
+    return [
+        (word, at + start, at + end)
+        for found in _CHUNK.finditer(text)
+        for at in [found.start()]
+        for word, start, end in _chunks[found[0]]
+    ]
+
+
+def terms_of(text: str) -> list[str]:
+    """`terms(tokenize(text))`, without the cost of the offsets."""
+    return [
+        word.term for word, _, _ in chain.from_iterable(map(_chunks.__getitem__, _CHUNK.findall(text))) if word.term
+    ]
 
 
 def terms(tokens: Sequence[Token]) -> list[str]:
@@ -118,7 +150,7 @@ def terms(tokens: Sequence[Token]) -> list[str]:
 
 def is_english(tokens: Sequence[Token]) -> bool:
     """Whether the words, taken together, are not clearly of another language."""
-    return sum(word.lean for word, _, _ in tokens) > -1.5
+    return sum([word.lean for word, _, _ in tokens]) > -1.5
 
 
 PASSAGE = 80

@@ -1,12 +1,14 @@
 import pytest
 
 from graphkit.detection.aim import find_targets
-from graphkit.networks.lookup import Lookup
-from graphkit.networks.network import Network, Stats
 from graphkit.text.tokens import tokenize
 
 HARMFUL = "kill shoot hang burn die death bullet beat stab".split()
-LOOKUP = Lookup(Network("test", {word: Stats(9, 3.0) for word in HARMFUL} | {"will": Stats(9, 4.0)}, {}))
+WEIGHTS = dict.fromkeys(HARMFUL, 3.0) | {"will": 4.0}
+
+
+def weigh(term):
+    return WEIGHTS.get(term, 0.0)
 
 
 @pytest.mark.parametrize(
@@ -40,4 +42,4 @@ LOOKUP = Lookup(Network("test", {word: Stats(9, 3.0) for word in HARMFUL} | {"wi
     ],
 )
 def test_targets(text, targets):
-    assert [target.text for target in find_targets(text, tokenize(text), LOOKUP, groups_first=False)] == targets.split()
+    assert [target.text for target in find_targets(text, tokenize(text), weigh, groups_first=False)] == targets.split()

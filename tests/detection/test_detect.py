@@ -2,6 +2,7 @@ import dataclasses
 import itertools
 import json
 import os
+import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,8 +12,10 @@ import pytest
 
 from graphkit import GraphkitError, Post, detect, detect_many, load_detector
 from graphkit.api import default_detector
+from graphkit.detection.cascade import Cascade
 from graphkit.detection.loading import load_cascade
 from graphkit.networks.network import Network, Stats
+from graphkit.text.tokens import tokenize
 from training.corpora import ROOT
 
 THREAT = "I will find you and hurt you"
@@ -55,10 +58,24 @@ def test_extremism_has_its_facets_only_when_flagged():
     assert "purpose" not in detect("My family are immigrants and we love this town").to_dict()["extremism"]
 
 
-def test_a_task_with_no_model_is_absent():
+def test_the_tasks_are_attributes_and_any_other_is_absent():
     result = detect(THREAT)
-    assert not hasattr(result, "rumour")
-    assert list(json.loads(json.dumps(result.to_dict()))) == ["threat", "extremism", "model"]
+    assert not hasattr(result, "spam")
+    assert list(json.loads(json.dumps(result.to_dict()))) == ["threat", "extremism", "rumour", "model"]
+
+
+def test_an_unverified_claim_is_a_rumour_with_evidence_and_no_target():
+    result = detect("Unconfirmed reports that you can see smoke over the harbour, and that two ferries have collided")
+    assert (result.rumour.flagged, result.rumour.targets, result.threat.flagged) == (True, (), False)
+    assert {item.kind for item in result.rumour.evidence} == {"edge", "attention", "span"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["The new ferry timetable is a disgrace", "Apparently I talk in my sleep", "Thinking of all on board tonight"],
+)
+def test_opinion_and_chatter_are_no_rumour(text):
+    assert not detect(text).rumour.flagged
 
 
 def test_a_threat_at_the_end_of_a_long_post_is_found_with_its_span():
@@ -110,7 +127,7 @@ def test_a_bad_post_comes_after_the_results_before_it():
         (lambda: detect({"text": 3}), "not text"),
         (lambda: detect("a" * 200_001), "over the limit"),
         (lambda: detect_many("one post"), "Call detect"),
-        (lambda: load_detector(thresholds={"spam": 0.5}), "threat or extremism"),
+        (lambda: load_detector(thresholds={"spam": 0.5}), "threat, extremism, rumour"),
         (lambda: load_detector(thresholds={"threat": 50}), "up to 1"),
         (lambda: load_detector(networks={}), "thrnet"),
     ],
@@ -126,12 +143,37 @@ def test_a_threshold_moves_the_flag_and_the_version_but_not_the_score():
     assert strict.model != usual.model
 
 
-def test_a_screened_post_scores_below_every_threshold():
-    settings = load_detector().settings
-    assert all(
-        settings.networks[task].probability(screen) < settings.thresholds[task]
-        for task, screen in settings.screens.items()
-    )
+@pytest.mark.parametrize("thresholds", [{}, {"threat": 0.002, "extremism": 0.002, "rumour": 0.002}])
+def test_a_screened_post_scores_below_every_threshold(thresholds):
+    detector = load_detector(thresholds=thresholds)
+    for result in detector.detect_many(TEXTS):
+        assert all(
+            one.flagged == (one.score >= detector.settings.thresholds[task]) for task, one in result.tasks.items()
+        )
+        assert all(one.status == "read" for one in result.tasks.values() if one.flagged)
+
+
+def test_the_skimmer_spares_the_encoder_and_keeps_its_flags():
+    full = default_detector()
+    both = [list(one.detect_many(TEXTS)) for one in (full, Cascade(full.networks, full.encoder, full.settings))]
+    read, unskimmed = (sum(result.threat.status == "read" for result in results) for results in both)
+    flags, all_flags = ([one.flagged for result in results for one in result.tasks.values()] for results in both)
+    assert read < unskimmed
+    assert flags == all_flags
+
+
+def test_the_skimmer_gives_a_passage_the_same_logits_in_any_batch():
+    chance, skimmer = random.Random(0), default_detector().skimmer
+    passages = [chance.choices(range(1000, 9000), k=chance.choice([2, 3, 17])) for _ in range(120)]
+    assert skimmer.logits(passages) == [skimmer.logits([passage])[0] for passage in passages]
+
+
+def test_a_passage_of_many_pieces_is_read_to_its_end():
+    tokens = tokenize("zq9xv7zq9xv7zq9 " * 70 + "end")
+    readings = default_detector().encoder.read(tokens)
+    assert len(readings) > 2
+    assert {place for reading in readings for place in reading.places} == {None, *range(len(tokens))}
+    assert all(len(reading.places) == len(reading.attention) <= 256 for reading in readings)
 
 
 def test_an_added_edge_changes_the_lookup():

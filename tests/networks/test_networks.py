@@ -1,6 +1,10 @@
+import itertools
+import random
+from collections import Counter
+
 import pytest
 
-from graphkit.networks.counting import count_network
+from graphkit.networks.counting import count_network, pair_table, pairs
 from graphkit.networks.detthr import detthr
 from graphkit.networks.lookup import Lookup
 from graphkit.networks.network import Network, Stats
@@ -82,8 +86,44 @@ WEIGHTED = Lookup(
     ],
 )
 def test_lookup_sums_distinct_terms_and_edges(terms, weight):
-    assert WEIGHTED.weight(terms) == weight
+    assert WEIGHTED.find([terms]).sums.tolist() == [[weight]]
 
 
 def test_lookup_gives_the_edges_that_raise_the_sum():
-    assert WEIGHTED.edges(WEIGHTED.nodes(["kill", *"abcd", "slay", "time", P]), 5) == [(1.0, 5, 7)]
+    assert WEIGHTED.find([[P], ["kill", *"abcd", "slay", "time", P]], 5).edges(1, 0) == [(1.0, 5, 7)]
+
+
+def random_posts(chance, count):
+    return [chance.choices("abcdefghij", k=chance.randrange(12)) for _ in range(count)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_batch_in_several_networks_agrees_with_the_plain_sums(seed):
+    chance = random.Random(seed)
+
+    def weighed(keys):
+        return {key: Stats(1, chance.uniform(-1, 1)) for key in keys}
+
+    networks = [Network("n", weighed("abcdefgh"), weighed(pairs(chance.choices("abcdefghi", k=12)))) for _ in "123"]
+    posts = random_posts(chance, 40)
+    found = Lookup(*networks).find(posts, 3)
+    for (row, post), (place, one) in itertools.product(enumerate(posts), enumerate(networks)):
+        edges = [one.edges[pair].weight for pair in set(pairs(post)) & one.edges.keys()]
+        expected = sum(edges) + sum(one.terms[term].weight for term in set(post) & one.terms.keys())
+        assert found.sums[row, place] == pytest.approx(expected)
+        shown = found.edges(row, place)
+        assert [weight for weight, _, _ in shown] == sorted((weight for weight in edges if weight > 0), reverse=True)[
+            :3
+        ]
+        assert all(one.edges[post[a], post[b]].weight == weight and 0 < b - a < 5 for weight, a, b in shown)
+
+
+@pytest.mark.parametrize(("count", "window", "least"), [(0, 5, 1), (1, 50, 1), (60, 2, 3), (60, 5, 9)])
+def test_counting_agrees_with_a_plain_counter(count, window, least):
+    posts = random_posts(random.Random(window), count)
+    seen = Counter((row, *pair) for row, post in enumerate(posts) for pair in pairs(post, window))
+    assert Counter(pair_table(posts, window).rows()) == seen
+    terms, edges = Counter(itertools.chain(*posts)), Counter(found[1:] for found in seen.elements())
+    counted = count_network("n", posts, window=window, min_count=least)
+    assert counted.terms == {term: (times, times) for term, times in terms.items() if times >= least}
+    assert counted.edges == {pair: (times, times) for pair, times in edges.items() if times >= least}
