@@ -1,8 +1,11 @@
 """Pruning a graph to what a person can read."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
+
+from graphkit.graph.view import EDGE, View
 
 # These were settled by looking at drawings of term and reply networks.
 _NODE_TIES = 2
@@ -10,35 +13,52 @@ _HUB_TIES = 12
 _HUB_REACH = 1 / 3  # A hub is tied to more than this share of the nodes, and to more than _HUB_TIES.
 
 
-def prune(
-    nodes: pl.DataFrame,
-    edges: pl.DataFrame,
-    *,
-    ranked: Sequence[str],
-    strength: pl.Expr,
-    limit: int,
-    thin_hubs: bool,
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """At most `limit` nodes, taken in the order of `ranked`, and each one's strongest ties to the others.
+@dataclass(frozen=True)
+class Pruning:
+    """What matters most in a graph."""
+
+    rank: Sequence[pl.Expr]
+    """Of nodes, the highest first. A node for which the first is null is kept only as another's partner."""
+    strength: pl.Expr = field(default_factory=lambda: pl.col("weight"))
+    """Of edges. One whose strength is not above zero is dropped."""
+    thin_hubs: bool = False
+
+
+def pruned(view: View, limit: int, pruning: Pruning | None = None) -> View:
+    """At most `limit` nodes, by default the largest, and each one's strongest ties to the others.
 
     A tie is all the edges between two nodes, and is as strong as the strongest of them. One cut for the
     whole graph would leave only the ties of the hubs. So would each node's own choice where a hub is every
     node's strongest tie, and `thin_hubs` is for that case.
     """
-    edges = edges.filter(pl.col("source") != pl.col("target"))
-    ties = _both_ways(edges.select("source", "target", strength=strength)).group_by("source", "target").max()
-    kept = _choose(ranked, ties, limit)
-    ties = ties.filter(pl.col("source").is_in(kept), pl.col("target").is_in(kept))
-    backbone = _around_hubs(ties, len(kept)) if thin_hubs else _strongest(ties, _NODE_TIES)
-    return (
-        nodes.filter(pl.col("id").is_in(kept)),
-        edges.join(_both_ways(backbone), on=["source", "target"], how="semi"),
+    pruning = pruning or Pruning([pl.col(view.size_by).fill_null(0)])
+    ranks = {f"rank{place}": rank for place, rank in enumerate(pruning.rank)}
+    ranked = view.nodes.select("id", **ranks).drop_nulls("rank0")
+    order = [True] * len(ranks) + [False]
+    leading = ranked.sort(*ranks, "id", descending=order, nulls_last=True)["id"].head(limit).to_list()
+
+    source, target = pl.col("source"), pl.col("target")
+    usable = view.edges.select(*EDGE, strength=pruning.strength).filter(source != target, pl.col("strength") > 0)
+    kept = _choose(leading, _ties(usable.filter(source.is_in(leading) | target.is_in(leading))), limit)
+    usable = usable.filter(source.is_in(kept), target.is_in(kept))
+    ties = _ties(usable)
+    backbone = _around_hubs(ties, len(kept)) if pruning.thin_hubs else _strongest(ties, _NODE_TIES)
+    drawn = usable.join(_both_ways(backbone), on=["source", "target"], how="semi").select(EDGE)
+    return replace(
+        view,
+        nodes=view.nodes.filter(pl.col("id").is_in(kept)),
+        edges=view.edges.join(drawn, on=EDGE, how="semi", maintain_order="left"),
+        node_posts=view.node_posts.filter(pl.col("id").is_in(kept)),
+        edge_posts=view.edge_posts.filter(source.is_in(kept)).join(drawn.lazy(), on=EDGE, how="semi"),
     )
 
 
-def _choose(ranked: Sequence[str], ties: pl.DataFrame, limit: int) -> list[str]:
+def _ties(edges: pl.DataFrame) -> pl.DataFrame:
+    return _both_ways(edges.drop("kind")).group_by("source", "target").max()
+
+
+def _choose(leading: Sequence[str], ties: pl.DataFrame, limit: int) -> list[str]:
     """The leading nodes, each followed by the other end of its strongest tie, lest it stand alone."""
-    leading = ranked[:limit]
     partners = dict(_strongest(ties.filter(pl.col("source").is_in(leading)), 1).iter_rows())
     return list(dict.fromkeys(end for node in leading for end in (node, partners.get(node, node))))[:limit]
 

@@ -3,9 +3,9 @@
 import random
 import threading
 from collections import Counter
-from collections.abc import Mapping
-
-import igraph
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 Ties = Mapping[tuple[int, int], float]
 """The positive weight of each pair of tied nodes. Nodes count from 0, and none is tied to itself."""
@@ -14,15 +14,30 @@ _ITERATIONS = 4  # Twice igraph's default. Running until nothing improves has no
 _GENERATOR_LOCK = threading.Lock()
 
 
-def communities(count: int, ties: Ties, *, seed: int = 0) -> list[int]:
-    """The community of each of `count` nodes, by modularity. The largest community is number 0."""
-    graph = igraph.Graph(count, list(ties))
-    # igraph takes no seed: it has one generator for the process, by default the `random` module.
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """igraph takes no seed: it has one generator for the process, by default the `random` module."""
+    # Here and elsewhere igraph is imported late, because it loads matplotlib where that is installed.
+    import igraph
+
     with _GENERATOR_LOCK:
         igraph.set_random_number_generator(random.Random(seed))
         try:
-            found = graph.community_leiden("modularity", list(ties.values()), n_iterations=_ITERATIONS)
+            yield
         finally:
             igraph.set_random_number_generator(random)
-    numbers = {old: new for new, (old, _) in enumerate(Counter(found.membership).most_common())}
-    return [numbers[old] for old in found.membership]
+
+
+def leiden(graph: Any, weights: Sequence[float], seed: int) -> list[int]:
+    """The community of each vertex of an undirected igraph Graph, by modularity. The largest is number 0."""
+    with seeded(seed):
+        membership = graph.community_leiden("modularity", weights, n_iterations=_ITERATIONS).membership
+    numbers = {old: new for new, (old, _) in enumerate(Counter(membership).most_common())}
+    return [numbers[old] for old in membership]
+
+
+def communities(count: int, ties: Ties, *, seed: int = 0) -> list[int]:
+    """`leiden` for `count` nodes and their ties."""
+    import igraph
+
+    return leiden(igraph.Graph(count, list(ties)), list(ties.values()), seed)

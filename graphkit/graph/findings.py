@@ -1,26 +1,30 @@
 """What the detector found, as properties and edges."""
 
-import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
 from graphkit.detection.heads import FACETS, NETWORK_OF, network_of
 from graphkit.graph.people import People
-from graphkit.graph.terms import term_id
-from graphkit.networks.counting import count_network
-from graphkit.networks.network import Network
-from graphkit.text.tokens import terms, tokenize
+from graphkit.graph.terms import term_ids
 
 _DETAILS: dict[str, dict[str, Any]] = {
     "threat": {"reported": pl.Boolean},
     "extremism": dict.fromkeys(FACETS, pl.String),
 }
 _TAKEN = frozenset("id source_id text created_at is_repost reposts likes model note author evidence targets".split())
+_TAKEN |= set("thread depth thread_posts thread_accounts thread_depth thread_last_at thread_rumour".split())
 _TAKEN |= {f"{task}_{detail}" for task, details in _DETAILS.items() for detail in details}
 _ENDINGS = ("_flagged", "_status", "_verdict", "_reviewer", "_reviewed_at", "_label")
+
+_SPAN, _WORDS = pl.List(pl.Int64), pl.List(pl.String)
+_EVIDENCE = pl.Struct(
+    {"kind": pl.String, "words": _WORDS, "weight": pl.Float64, "spans": pl.List(_SPAN), "terms": _WORDS}
+)
+_TARGET = pl.Struct({"kind": pl.String, "text": pl.String, "span": _SPAN})
+_DETAIL = pl.Struct({"evidence": pl.List(_EVIDENCE), "targets": pl.List(_TARGET)})
+_ENDS = {"start": pl.col("span").list.first(), "end": pl.col("span").list.last()}
 
 
 def property_name(task: str) -> str:
@@ -64,73 +68,77 @@ def findings(posts: pl.DataFrame, assessments: pl.DataFrame, reviews: pl.DataFra
     return pl.DataFrame(columns)
 
 
-def _details(posts: pl.DataFrame, assessments: pl.DataFrame) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    flagged = posts.join(assessments.filter(pl.col("flagged") == 1), left_on="scored_as", right_on="post")
-    for row in flagged.sort("key", "task").iter_rows(named=True):
-        yield row, json.loads(row["detail"])
+class Details:
+    """The evidence and targets of the flagged posts. A repost has those of its original."""
 
+    def __init__(self, posts: pl.DataFrame, assessments: pl.DataFrame) -> None:
+        flagged = assessments.filter(flagged=1).select(
+            "task", pl.col("detail").str.json_decode(_DETAIL).struct.unnest(), scored_as="post"
+        )
+        tasks = flagged["task"].unique()
+        self._rows = (
+            posts.select("key", "id", "scored_as", "is_repost", "text", "reply_to_key")
+            .join(flagged, on="scored_as")
+            .sort("key", "task")
+            .with_columns(
+                pl.col("task").replace({task: property_name(task) for task in tasks}),
+                network=pl.col("task").replace({task: network_of(task) for task in tasks}),
+            )
+        )
 
-def evidence_edges(posts: pl.DataFrame, assessments: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
-    """From each flagged post to the model's terms, weighted by the heaviest evidence that names the term."""
-    rows = [
-        (row["id"], term_id(network_of(row["task"]), term), property_name(row["task"]), item["weight"])
-        for row, detail in _details(posts, assessments)
-        for item in detail["evidence"]
-        for term in item["terms"]
-    ]
-    schema = {"source": pl.String, "target": pl.String, "task": pl.String, "weight": pl.Float64}
-    edges = pl.DataFrame(rows, schema=schema, orient="row").filter(pl.col("target").is_in(known.implode()))
-    return edges.group_by("source", "target", "task", maintain_order=True).max()
+    def _each(self, column: str, *kept: str) -> pl.DataFrame:
+        return self._rows.select("id", *kept, column).explode(column).drop_nulls(column).unnest(column)
 
+    def evidence_edges(self, known: pl.Series) -> pl.DataFrame:
+        """From each flagged post to the model's terms, weighted by the heaviest evidence that names the term."""
+        named = self._each("evidence", "task", "network").select("id", "task", "network", "terms", "weight")
+        edges = named.explode("terms").select(
+            source="id", target=term_ids(pl.col("network"), "terms"), task="task", weight="weight"
+        )
+        edges = edges.filter(pl.col("target").is_in(known.implode()))
+        return edges.group_by("source", "target", "task", maintain_order=True).max()
 
-def evidence_words(posts: pl.DataFrame, assessments: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
-    """The `evidence` of each flagged post that has no edge for it: most trained models have no network."""
-    unlinked = posts.join(edges, left_on="id", right_on="source", how="anti")
-    rows = [
-        (row["id"], " ".join(item["words"]))
-        for row, detail in _details(unlinked, assessments)
-        for item in detail["evidence"]
-        if item["words"]
-    ]
-    words = pl.DataFrame(rows, schema={"id": pl.String, "evidence": pl.String}, orient="row")
-    return words.group_by("id").agg(pl.col("evidence").unique(maintain_order=True).str.join(", "))
+    def evidence_words(self, edges: pl.DataFrame) -> pl.DataFrame:
+        """The `evidence` of each flagged post that has no edge for it: most trained models have no network."""
+        words = self._each("evidence").filter(~pl.col("id").is_in(edges["source"].implode()))
+        words = words.select("id", evidence=pl.col("words").list.join(" ")).filter(pl.col("evidence") != "")
+        return words.group_by("id").agg(pl.col("evidence").unique(maintain_order=True).str.join(", "))
 
+    def spans(self) -> pl.DataFrame:
+        """The table `PropertyGraph.spans`."""
+        own = self._each("evidence", "task", "key", "scored_as").filter(key=pl.col("scored_as"))
+        spans = own.select("id", "task", "kind", "weight", span="spans").explode("span").drop_nulls("span")
+        return spans.select(pl.col("id").alias("post"), "task", "kind", "weight", **_ENDS)
 
-def target_edges(posts: pl.DataFrame, assessments: pl.DataFrame, people: People) -> pl.DataFrame:
-    """From each threat to the accounts that its text aims it at. A repost threatens nobody anew."""
-    own = posts.filter(~pl.col("is_repost"))
-    rows = [
-        (row["key"], target["kind"], target["text"].removeprefix("@"))
-        for row, detail in _details(own, assessments.filter(pl.col("task") == "threat"))
-        for target in detail["targets"]
-    ]
-    schema = {"key": pl.Int64, "kind": pl.String, "name": pl.String}
-    targets = pl.DataFrame(rows, schema=schema, orient="row")
-    authors, mentions = people.authors.select("key", "account"), people.mentions
-    you = own.join(targets.filter(pl.col("kind") == "addressee"), on="key", how="semi")
-    # Mastodon lists ann@example.social for the @ann of a text.
-    objects = targets.filter(pl.col("kind") == "mention").join(mentions, on="key", suffix="_listed")
-    written, listed = (pl.col(name).str.to_lowercase() for name in ("name", "name_listed"))
-    first_handles = mentions.unique("key", keep="first").select("key", "account")
-    candidates = {
-        "reply": you.join(authors, left_on="reply_to_key", right_on="key"),
-        "address": you.filter(pl.col("text").str.contains(r"^[\s.]*@")).join(first_handles, on="key"),
-        "object": objects.filter((written == listed) | listed.str.starts_with(written + "@")),
-    }
-    found = (
-        pl.concat(rows.select("key", "account", basis=pl.lit(basis)) for basis, rows in candidates.items())
-        .join(authors, on=["key", "account"], how="anti", maintain_order="left")
-        # "You" is one person: the parent's author where known, else the handle that opens the post.
-        .filter((pl.col("basis") != "address") | pl.col("key").is_first_distinct())
-        .unique(["key", "account"], keep="first", maintain_order=True)
-    )
-    return found.join(posts, on="key").select(source="id", target="account", basis="basis").sort("source", "target")
+    def targets(self) -> pl.DataFrame:
+        """The table `PropertyGraph.targets`."""
+        own = self._each("targets", "task", "key", "scored_as").filter(key=pl.col("scored_as"))
+        return own.select(pl.col("id").alias("post"), "task", "kind", "text", **_ENDS)
 
-
-def own_network(posts: pl.DataFrame, task: str) -> Network:
-    """The network of the project's flagged posts, each wording counted once."""
-    texts = posts.filter(f"{task}_flagged")["text"].unique()
-    wordings = {tuple(terms(tokenize(text))) for text in texts}
-    # The paper's minimum of 3 came from 1,000 threats, and would leave nothing of a few dozen.
-    min_count = 1 if len(wordings) < 50 else 2 if len(wordings) < 500 else 3
-    return count_network(task, sorted(wordings), min_count=min_count)
+    def target_edges(self, people: People) -> pl.DataFrame:
+        """From each threat to the accounts that its text aims it at. A repost threatens nobody anew."""
+        own = self._rows.filter(task="threat", is_repost=False).select("key", "id", "text", "reply_to_key")
+        targets = (
+            self._each("targets", "task", "key")
+            .filter(task="threat")
+            .select("key", "kind", name=pl.col("text").str.strip_prefix("@"))
+        )
+        authors, mentions = people.authors.select("key", "account"), people.mentions
+        you = own.join(targets.filter(pl.col("kind") == "addressee"), on="key", how="semi")
+        # Mastodon lists ann@example.social for the @ann of a text.
+        objects = targets.filter(pl.col("kind") == "mention").join(mentions, on="key", suffix="_listed")
+        written, listed = (pl.col(name).str.to_lowercase() for name in ("name", "name_listed"))
+        first_handles = mentions.unique("key", keep="first").select("key", "account")
+        candidates = {
+            "reply": you.join(authors, left_on="reply_to_key", right_on="key"),
+            "address": you.filter(pl.col("text").str.contains(r"^[\s.]*@")).join(first_handles, on="key"),
+            "object": objects.filter((written == listed) | listed.str.starts_with(written + "@")),
+        }
+        found = (
+            pl.concat(rows.select("key", "account", basis=pl.lit(basis)) for basis, rows in candidates.items())
+            .join(authors, on=["key", "account"], how="anti", maintain_order="left")
+            # "You" is one person: the parent's author where known, else the handle that opens the post.
+            .filter((pl.col("basis") != "address") | pl.col("key").is_first_distinct())
+            .unique(["key", "account"], keep="first", maintain_order=True)
+        )
+        return found.join(own, on="key").select(source="id", target="account", basis="basis").sort("source", "target")

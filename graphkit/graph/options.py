@@ -1,7 +1,7 @@
 """The options of a named graph."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from typing import Any, Self
 
@@ -11,29 +11,32 @@ from graphkit.networks.network import WINDOW
 WEIGHTINGS = ("count", "npmi", "log-odds")
 TIES = {"reply": "REPLIES_TO", "repost": "REPOSTS", "quote": "QUOTES", "mention": "MENTIONS"}
 REST = "rest"
+GROUPS = "account:NAME, source:NAME, hashtag:NAME, thread:POST, flagged:TASK or a period such as 2015-01-07..2015-01-09"
 
 _WIDEST_WINDOW = 50  # Longer than nearly any tweet. The pairs of a long post grow with it.
 _RANGES = {"window": (2, _WIDEST_WINDOW), "min_count": (1, 10**9), "within": (0, 10**9), "seed": (0, 2**32 - 1)}
+
+
+def _option(default: Any, meaning: str) -> Any:
+    return field(default=default, metadata={"help": meaning})
 
 
 @dataclass(frozen=True, kw_only=True)
 class ViewOptions:
     """Which posts a graph is made from, and how. docs/networks.md says which graph takes which option."""
 
-    since: datetime | str | None = None
-    until: datetime | str | None = None
-    """From `since` up to but not including `until`. A time with no zone is in UTC."""
-    only: str | None = None
-    compare: str | None = None
-    against: str = REST
-    """These three each name a group of posts, such as `hashtag:ferguson` or `2015-01-07..2015-01-09`."""
-    window: int = WINDOW
-    min_count: int | None = None
-    weighting: str = "count"
-    by: str | None = None
-    """One of `TIES`, or several with commas between them."""
-    within: int = 60  # Seconds: too few for most people to copy a post by hand.
-    seed: int = 0
+    since: datetime | str | None = _option(None, "Use the posts from this time on, such as 2015-01-07. UTC by default.")
+    until: datetime | str | None = _option(None, "Use the posts before this time.")
+    only: str | None = _option(None, f"Use the posts of one group: {GROUPS}.")
+    compare: str | None = _option(None, "Compare this group or period with another, edge by edge.")
+    against: str = _option(REST, "The other side of the comparison. By default, the rest of the posts.")
+    window: int = _option(WINDOW, "Join terms that stand within this many, themselves included.")
+    min_count: int | None = _option(None, "Leave out what was seen fewer times than this.")
+    weighting: str = _option("count", f"The weight of an edge between terms: {', '.join(WEIGHTINGS)}.")
+    by: str | None = _option(None, f"Tie accounts only by these, with commas between: {', '.join(TIES)}.")
+    # A minute is too short for most people to see a post and copy it by hand.
+    within: int = _option(60, "The most seconds between two posts that count as coordinated.")
+    seed: int = _option(0, "The seed of samples and communities.")
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():

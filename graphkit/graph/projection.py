@@ -2,16 +2,18 @@
 
 import polars as pl
 
-from graphkit.detection.heads import TASKS
-from graphkit.graph.findings import evidence_edges, evidence_words, findings, own_network, target_edges
+from graphkit.graph.findings import Details, findings
 from graphkit.graph.people import People
 from graphkit.graph.schema import PropertyGraph
+from graphkit.graph.similarity import similar_accounts, similar_posts, thread_scores
 from graphkit.graph.terms import term_tables
 from graphkit.store.snapshot import Snapshot
 from graphkit.text.entities import entities
 
 _LINKS = {"REPLIES_TO": "reply_to", "REPOSTS": "repost_of", "QUOTES": "quote_of"}
 _LISTS = {"handle": "mentions", "hashtag": "hashtags", "url": "urls"}
+# No entity holds a space, and each holds one of these, if only as an escape.
+_MARKED = r"\S*(?:[@#/&]|www\.)\S*"
 _DOMAIN = r"^(?:https?://)?(?:[^/?#@]*@)?(?:www\.)?([^/?#:]+)"
 
 
@@ -28,11 +30,23 @@ def _linked(posts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _written(posts: pl.DataFrame) -> pl.DataFrame:
+    """The `kind` and `name` of each entity in the texts, in order. Python reads each marked word just once."""
+    words = posts.select("key", word=pl.col("text").str.extract_all(_MARKED)).explode("word").drop_nulls()
+    schema = dict.fromkeys(("word", "kind", "name"), pl.String)
+    read = [
+        pl.DataFrame([(word, *entity) for word in some["word"] for entity in entities(word)], schema, orient="row")
+        for some in words.select("word").unique().iter_slices()
+    ]
+    return words.join(pl.concat([pl.DataFrame(schema=schema), *read]), on="word", maintain_order="left_right").drop(
+        "word"
+    )
+
+
 def _entities(posts: pl.DataFrame) -> list[pl.DataFrame]:
     """The mentions, hashtags and links: those that a source lists, or else those of the text."""
-    unlisted = posts.filter(pl.any_horizontal(pl.col(*_LISTS.values()).is_null())).select("key", "text")
-    rows = [(key, *entity) for key, text in unlisted.iter_rows() for entity in entities(text)]
-    read = pl.DataFrame(rows, schema={"key": pl.Int64, "kind": pl.String, "name": pl.String}, orient="row")
+    posts = posts.select("key", "id", "source", "platform", "text", *_LISTS.values())
+    read = _written(posts.filter(pl.any_horizontal(pl.col(*_LISTS.values()).is_null())))
     tables = []
     for kind, column in _LISTS.items():
         listed = posts.filter(pl.col(column).list.len() > 0).select("key", name=column).explode("name")
@@ -53,7 +67,7 @@ def _edges(rows: pl.DataFrame, source: str, target: str) -> pl.DataFrame:
 
 
 def project(snapshot: Snapshot) -> PropertyGraph:
-    """The graph that docs/cypher.md describes."""
+    """The plain graph: that of docs/schema.md, less what `analysed` adds. Posts keep the snapshot's order."""
     posts = _linked(snapshot.posts)
     scored = posts.select(
         "id",
@@ -61,16 +75,15 @@ def project(snapshot: Snapshot) -> PropertyGraph:
         "text",
         pl.col("created_at").cast(pl.Datetime("us", "UTC")),
         *("is_repost", "reposts", "likes", "model"),
-    ).hstack(findings(posts, snapshot.assessments, snapshot.reviews))
+    ).hstack([*findings(posts, snapshot.assessments, snapshot.reviews), *thread_scores(snapshot)])
     handles, tags, urls = _entities(posts)
     people = People(posts, handles)
-    counted = [own_network(scored, task) for task in TASKS]
-    term_nodes, co_occurs, synonyms = term_tables([*snapshot.networks.values(), *counted])
-    evidence = evidence_edges(posts, snapshot.assessments, term_nodes["id"])
-    words = evidence_words(posts, snapshot.assessments, evidence)
+    term_nodes, co_occurs, synonyms = term_tables(snapshot.networks.values())
+    details = Details(posts, snapshot.assessments)
+    evidence = details.evidence_edges(term_nodes["id"])
     nodes = {
         "Account": people.nodes(),
-        "Post": scored.join(words, on="id", how="left", maintain_order="left"),
+        "Post": scored.join(details.evidence_words(evidence), on="id", how="left", maintain_order="left"),
         "Hashtag": tags.select(id="name", name="name").unique(maintain_order=True),
         "Url": urls.select(id="name", url="name", domain=pl.col("name").str.to_lowercase().str.extract(_DOMAIN)).unique(
             maintain_order=True
@@ -78,17 +91,23 @@ def project(snapshot: Snapshot) -> PropertyGraph:
         "Term": term_nodes,
     }
     edges = {
-        "POSTED": _edges(people.authors.join(posts, on="key", maintain_order="left"), "account", "id"),
+        "POSTED": _edges(
+            people.authors.join(posts.select("key", "id"), on="key", maintain_order="left"), "account", "id"
+        ),
         **{
-            relation: _edges(posts.filter(pl.col("key") != pl.col(f"{link}_key")), "id", f"{link}_id")
+            relation: posts.select(source="id", target=f"{link}_id").filter(pl.col("source") != pl.col("target"))
             for relation, link in _LINKS.items()
         },
         "MENTIONS": _edges(people.mentions, "id", "account"),
         "TAGGED": _edges(tags, "id", "name"),
         "LINKS_TO": _edges(urls, "id", "name"),
         "EVIDENCE": evidence,
-        "TARGETS": target_edges(posts, snapshot.assessments, people),
+        "TARGETS": details.target_edges(people),
         "CO_OCCURS": co_occurs,
         "SYNONYM_OF": synonyms,
+        "SIMILAR_TO": similar_posts(snapshot),
+        "SIMILAR_ACCOUNT": similar_accounts(snapshot, people.authors),
     }
-    return PropertyGraph(snapshot.project, nodes, edges, snapshot.networks)
+    return PropertyGraph(
+        snapshot.project, nodes, edges, snapshot.networks, snapshot.imports, details.spans(), details.targets()
+    )

@@ -1,10 +1,13 @@
 """The property graph that feeds both Cypher engines and the exports."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import polars as pl
 
+from graphkit.detection.heads import HARMS
 from graphkit.networks.network import Network
 
 RELATIONS: Mapping[str, tuple[str, str]] = {
@@ -19,8 +22,17 @@ RELATIONS: Mapping[str, tuple[str, str]] = {
     "TARGETS": ("Post", "Account"),
     "CO_OCCURS": ("Term", "Term"),
     "SYNONYM_OF": ("Term", "Term"),
+    "SIMILAR_TO": ("Post", "Post"),
+    "SIMILAR_ACCOUNT": ("Account", "Account"),
+    "USES": ("Post", "Term"),
+    "IN_BURST": ("Post", "Burst"),
 }
 """Each relation, with the labels of the nodes that it runs from and to."""
+
+RUMOUR = "rumour"
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,9 @@ class PropertyGraph:
     A node table has a unique string `id`. An edge table has `source` and `target`, which hold ids that
     exist and are unique as a pair. Every other column is a property: a string, integer, float, boolean or
     UTC time, where null means that the property is absent.
+
+    `projection.project` gives the plain graph, which holds what the record says. `analysis.analysed` adds the
+    tables and columns that have to be counted or measured.
     """
 
     project: str
@@ -38,3 +53,37 @@ class PropertyGraph:
     edges: Mapping[str, pl.DataFrame]
     networks: Mapping[str, Network]
     """The model's networks. They are in the tables too, beside those counted from the project's posts."""
+    imports: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """Each input's `name`, `posts`, `model` and `imported_at`."""
+    spans: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """The evidence in flagged posts: `post`, `task`, `kind`, `weight`, and `start` and `end` in characters."""
+    targets: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """What they are aimed at: `post`, `task`, `kind`, `text`, `start`, `end`. A repost leaves both to its original."""
+    derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    """What `once` keeps."""
+
+
+def once(
+    work: Callable[Concatenate[PropertyGraph, _Arguments], _Result],
+) -> Callable[Concatenate[PropertyGraph, _Arguments], _Result]:
+    """Keep a function's result with the graph, so that it goes when the graph does, as after an erasure."""
+
+    @wraps(work)
+    def kept(graph: PropertyGraph, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+        key = (work, arguments, *named.items())
+        if key not in graph.derived:
+            graph.derived[key] = work(graph, *arguments, **named)
+        result: _Result = graph.derived[key]
+        return result
+
+    return kept
+
+
+def scored_tasks(graph: PropertyGraph) -> list[str]:
+    """The tasks for which the project's posts have scores."""
+    return [name.removesuffix("_flagged") for name in graph.nodes["Post"].columns if name.endswith("_flagged")]
+
+
+def scored_harms(graph: PropertyGraph) -> list[str]:
+    """Those of them that make a post count as flagged, where no task is named."""
+    return [task for task in scored_tasks(graph) if task in HARMS]

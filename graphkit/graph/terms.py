@@ -17,6 +17,11 @@ def term_id(network: str, text: str) -> str:
     return f"{network}:{text}"
 
 
+def term_ids(network: pl.Expr, texts: str) -> pl.Expr:
+    """`term_id` for a column."""
+    return pl.concat_str(network, texts, separator=":")
+
+
 def term_tables(networks: Iterable[Network]) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The `Term`, `CO_OCCURS` and `SYNONYM_OF` tables.
 

@@ -8,6 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from graphkit.errors import needs_extra
+
 EDGE = ("source", "target", "kind")
 """The columns that tell one edge from another."""
 
@@ -111,8 +113,10 @@ class View:
         `features` names the columns of `x`, which are the numeric and boolean ones, with 0 where absent. `ids` names
         its rows, and `kinds` the values of `edge_type`. An edge with no direction is there both ways.
         """
-        import torch
-        from torch_geometric.data import Data
+        with needs_extra("A graph for torch-geometric"):
+            import torch
+
+            from graphkit.embedding.geometric import torch_geometric
 
         features = self.nodes.select(pl.selectors.numeric() | pl.selectors.boolean()).cast(pl.Float32).fill_null(0)
         kinds = self.edges["kind"].unique().sort().to_list()
@@ -120,7 +124,7 @@ class View:
         if not self.directed:
             back = ends[:, 0] != ends[:, 1]
             ends, edges = np.vstack([ends, ends[back, ::-1]]), pl.concat([edges, edges.filter(back)])
-        return Data(
+        return torch_geometric.data.Data(
             x=torch.tensor(features.to_numpy()),
             edge_index=torch.tensor(ends).T.contiguous(),
             edge_weight=torch.tensor(edges["weight"].to_numpy(), dtype=torch.float32),

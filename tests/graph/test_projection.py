@@ -4,6 +4,7 @@ import pytest
 
 from graphkit import Account, Post, Project
 from graphkit.post import Profile
+from graphkit.text.entities import entities
 
 THREAT = "I will find you and kill you"
 ANN, BOB = Account("Ann", "1"), Account("bob", "2")
@@ -55,6 +56,17 @@ def test_hashtags_and_links(graph_of):
     assert graph.nodes["Url"].select("url", "domain").rows() == [("https://www.News.example/a", "news.example")]
 
 
+def test_reading_entities_word_by_word_finds_what_reading_the_whole_text_does(graph_of):
+    text = "a@b.example (@Ann,#x1)\u00a0&#35;Esc &commat;bo&nbsp;www.a.b pic.twitter.com/x http://c.d/…\n#2 @Ann"
+    graph, found = graph_of([Post(text)]), list(dict.fromkeys(entities(text)))
+    assert len(found) == 6
+    assert {name for _, name in found} == {
+        *graph.nodes["Account"]["name"],
+        *graph.nodes["Hashtag"]["id"],
+        *graph.nodes["Url"]["id"],
+    }
+
+
 @pytest.mark.parametrize(
     ("post", "expected"),
     [
@@ -82,10 +94,8 @@ def test_a_repost_carries_its_originals_score(graph_of):
     assert graph.edges["REPOSTS"].rows() == [("twitter:2", "twitter:1")]
 
 
-def test_the_threat_network_counts_each_flagged_wording_once(graph_of):
+def test_evidence_leads_into_the_models_network(graph_of):
     graph = graph_of([Post(THREAT), Post(THREAT + "!"), Post("Lovely weather")])
-    own = graph.nodes["Term"].filter(network="threat")
-    assert dict(own.select("text", "count").rows()) == {"PRONOUNS": 3, "will": 1, "find": 1, "kill": 1}
     assert ("posts:1", "thrnet:kill", "threat") in graph.edges["EVIDENCE"].drop("weight").rows()
     assert "posts:3" not in graph.edges["EVIDENCE"]["source"]
 

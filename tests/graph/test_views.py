@@ -1,138 +1,224 @@
+import json
+from dataclasses import replace
+from datetime import timedelta
+
+import polars as pl
 import pytest
 
+from graphkit import Post
 from graphkit.errors import InputError
-from graphkit.graph.views import DEFAULT_MAX_NODES, view, view_names
-from tests.export.graphs import THRNET, busy_graph, counted, hairball, make_graph, post
+from graphkit.graph.drafts import MOST_PARTNERS
+from graphkit.graph.views import LISTED_POSTS, ViewOptions, view, view_names
+from tests.export.graphs import THRNET, shuffled
+from tests.graph.corpora import DAY, NOON, Keywords, edges_of, graph_of, nodes_of, post
+
+COUNTED = "threat extremism rumour hashtags accounts who-threatens-whom threads coordination all".split()
 
 
-def nodes_of(shown):
-    return {row["label"]: row for row in shown.nodes.to_dicts()}
+def shown(graph, name, max_nodes=0, **options):
+    return view(graph, name, ViewOptions.read(options), max_nodes=max_nodes)
 
 
-def edges_of(shown):
-    labels = dict(shown.nodes["id", "label"].iter_rows())
-    return {(labels[row["source"]], row["kind"], labels[row["target"]]): row for row in shown.edges.to_dicts()}
-
-
-def test_names_follow_the_tasks_and_the_models_networks():
-    graph = make_graph(networks=[THRNET], tasks=["threat", "rumour"])
-    assert view_names(graph) == ["threat", "thrnet", "accounts"]
-    with pytest.raises(InputError, match=r"'extremism'.*threat, thrnet, accounts"):
-        view(graph, "extremism")
-
-
-def test_a_negative_limit_is_refused():
-    with pytest.raises(InputError, match="0 to keep everything"):
-        view(make_graph(), "threat", max_nodes=-1)
-
-
-@pytest.mark.parametrize("name", ["threat", "accounts"])
-@pytest.mark.parametrize("limit", [None, 0])
-def test_an_empty_project_has_empty_views(name, limit):
-    shown = view(make_graph(), name, max_nodes=limit)
-    assert (shown.nodes.height, shown.edges.height) == (0, 0)
-
-
-@pytest.mark.parametrize("name", ["threat", "accounts"])
-@pytest.mark.parametrize("limit", [None, 1, 2, 31])
-def test_pruning_fills_the_limit_and_leaves_no_loose_edge(name, limit):
-    shown = view(busy_graph(), name, max_nodes=limit)
-    assert shown.nodes.height == (limit or DEFAULT_MAX_NODES)
-    assert {*shown.edges["source"], *shown.edges["target"]} <= set(shown.nodes["id"])
-
-
-def test_a_hub_does_not_crowd_out_the_ties_between_words():
-    shown = view(make_graph(networks=[hairball()]), "threat")
-    edges = edges_of(shown)
-    assert sum("PRONOUNS" in edge for edge in edges) == 12
-    assert len(edges) <= 2 * shown.nodes.height + 12
-    assert {end for first, _, second in edges for end in (first, second)} == set(nodes_of(shown))
-
-
-def test_a_word_tied_only_to_a_hub_keeps_that_tie():
-    words = {f"word{number}": 3 + number for number in range(30)}
-    star = counted("threat", words | {"PRONOUNS": 99}, {("PRONOUNS", word): n for word, n in words.items()})
-    assert view(make_graph(networks=[star]), "threat").edges.height == 30
-
-
-def test_a_tie_keeps_both_directions_with_their_own_weights():
-    network = counted("threat", {"a": 9, "b": 8}, {("a", "b"): 7, ("b", "a"): 3})
-    edges = edges_of(view(make_graph(networks=[network, THRNET]), "threat"))
-    assert {key: row["weight"] for key, row in edges.items()} == {
-        ("a", "CO_OCCURS", "b"): 7,
-        ("b", "CO_OCCURS", "a"): 3,
-    }
-
-
-def test_a_learned_network_is_pruned_to_what_raises_the_score():
-    shown = view(make_graph(networks=[THRNET]), "thrnet")
-    sizes = {label: row[shown.size_by] for label, row in nodes_of(shown).items()}
-    assert sizes == {"kill": 2.0, "PRONOUNS": 1.5, "stab": 1.0}
-    assert list(edges_of(shown)) == [("kill", "CO_OCCURS", "PRONOUNS")]
-
-
-def test_unpruned_keeps_signs_loops_and_synonyms_under_positive_weights():
-    shown = view(make_graph(networks=[THRNET]), "thrnet", max_nodes=0)
-    assert {key: (row["weight"], row["signed_weight"]) for key, row in edges_of(shown).items()} == {
-        ("kill", "CO_OCCURS", "PRONOUNS"): (1.5, 1.5),
-        ("kill", "CO_OCCURS", "time"): (2.5, -2.5),
-        ("kill", "CO_OCCURS", "kill"): (0.25, 0.25),
-        ("thanks", "CO_OCCURS", "PRONOUNS"): (0.001, 0.0),
-        ("slay", "SYNONYM_OF", "kill"): (0.001, None),
-    }
-    assert nodes_of(shown)["slay"]["count"] is None
-
-
-@pytest.fixture
+@pytest.fixture(scope="module")
 def quarrel():
-    return make_graph(
-        [
-            post("news", "vic"),
-            post("threat", "ann", threat_flagged=True, extremism_flagged=True),
-            post("calm", "ann", threat_flagged=False),
-            post("echo", "bob", is_repost=True, threat_flagged=True),
-            post("quote", "bob"),
-            post("orphan", threat_flagged=True),
-        ],
-        names={"handle": None},
-        REPLIES_TO=[("threat", "news"), ("calm", "news"), ("orphan", "news"), ("quote", "orphan")],
-        REPOSTS=[("echo", "threat")],
-        QUOTES=[("quote", "news")],
-        MENTIONS=[("threat", "handle"), ("echo", "handle")],
-        TARGETS=[("threat", "vic"), ("echo", "vic")],
-    )
+    posts = [
+        post("news", "vic", "The bridge is reportedly shut #bridge #town", 0),
+        post("threat", "ann", "I will kill you vermin, and @handle knows #town #bridge", 10, reply_to="news"),
+        post("calm", "ann", "Sorry #town #peace", DAY, reply_to="news"),
+        post("echo", "bob", "RT @ann: I will kill you vermin, and @handle knows #town #bridge", 20, repost_of="threat"),
+        post("quote", "bob", "Look", DAY + 5, quote_of="news", reply_to="orphan"),
+        post("orphan", None, "I will kill you", None, reply_to="news"),
+        post("second", "cy", "I shall kill you", DAY + 9, reply_to="news"),
+    ]
+    return graph_of(posts, Keywords(networks=[THRNET]))
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("nonsense", {}, "threat, extremism, rumour, thrnet, hashtags, accounts, who-threatens-whom, .* all"),
+        ("threat", {"widow": 3}, "since, .*window"),
+        ("accounts", {"window": "3"}, "no option window. It takes: since, .*, by"),
+        ("thrnet", {"since": "2015-01-01"}, "It takes: seed"),
+        ("threat", {"window": "1"}, "2 to 50"),
+        ("threat", {"min-count": "many"}, "whole number"),
+        ("threat", {"weighting": "pmi"}, "count, npmi, log-odds"),
+        ("accounts", {"by": "like"}, "reply, repost, quote, mention"),
+        ("accounts", {"since": "yesterday"}, "2015-01-07"),
+        ("accounts", {"since": "2015-01-07", "until": "2015-01-07"}, "must be later"),
+        ("accounts", {"against": "hashtag:town"}, "compare"),
+        ("accounts", {"compare": "town"}, "account:NAME"),
+        ("accounts", {"only": "hashtag:twon"}, "no post of the hashtag 'twon'"),
+        ("accounts", {"only": "source:y"}, "Choose from: x"),
+        ("accounts", {"only": "flagged:spam"}, "threat, extremism"),
+        ("accounts", {"max_nodes": -1}, "0 to keep everything"),
+        ("similar-posts", {}, "graphkit embed"),
+    ],
+)
+def test_a_mistake_gets_the_valid_choices(quarrel, name, options, message):
+    with pytest.raises(InputError, match=message):
+        shown(quarrel, name, **options)
+
+
+@pytest.mark.parametrize("posts", [[], [Post("Lovely weather")]], ids=["no posts", "no flags, authors or times"])
+def test_a_bare_corpus_has_empty_views(posts):
+    graph = graph_of(posts)
+    assert view_names(graph)[-1] == "all"
+    for name in ("threat", *COUNTED[3:-1]):
+        for found in (view(graph, name), shown(graph, name, compare="2015-01-01..")):
+            assert (found.nodes.height, found.edges.height) == (0, 0)
+    assert view(graph, "all").edges.is_empty()
+
+
+@pytest.mark.parametrize("name", [name for name in COUNTED if name != "coordination"])
+def test_every_view_is_well_formed_whatever_the_order_of_rows(quarrel, name):
+    found = shown(quarrel, name)
+    assert found.nodes["id"].is_unique().all()
+    assert found.edges["source", "target", "kind"].is_unique().all()
+    assert found.edges["weight"].min() > 0
+    for end in ("source", "target"):
+        both = found.edges.join(found.nodes, left_on=end, right_on="id").drop_nulls("first_at")
+        assert (both["first_at_right"] <= both["first_at"]).all(ignore_nulls=False)
+        assert (both["last_at_right"] >= both["last_at"]).all(ignore_nulls=False)
+    other = shown(shuffled(quarrel, 1), name)
+    assert (other.nodes.rows(), other.edges.rows()) == (found.nodes.rows(), found.edges.rows())
 
 
 def test_an_account_counts_only_what_it_wrote_with_reposts_apart(quarrel):
-    columns = ("posts", "threat_flagged_posts", "reposts", "threat_flagged_reposts")
+    columns = ("posts", "flagged_posts", "threat_flagged_posts", "reposts", "threat_flagged_reposts")
     nodes = nodes_of(view(quarrel, "accounts"))
     assert {name: tuple(row[column] for column in columns) for name, row in nodes.items()} == {
-        "ann": (2, 1, 0, 0),
-        "bob": (1, 0, 1, 1),
-        "vic": (1, 0, 0, 0),
-        "handle": (0, 0, 0, 0),
+        "ann": (2, 1, 1, 0, 0),
+        "bob": (1, 0, 0, 1, 1),
+        "cy": (1, 1, 1, 0, 0),
+        "vic": (1, 0, 0, 0, 0),  # Its post is a rumour.
+        "handle": (0, 0, 0, 0, 0),
     }
+    assert not any("rumour" in column for column in nodes["vic"])
 
 
 def test_relations_stay_apart_and_a_repost_addresses_nobody(quarrel):
-    edges = edges_of(view(quarrel, "accounts", max_nodes=0))
+    edges = edges_of(shown(quarrel, "accounts"))
     assert {key: (row["weight"], row["flagged_posts"]) for key, row in edges.items()} == {
         ("ann", "REPLIES_TO", "vic"): (2, 1),
         ("ann", "TARGETS", "vic"): (1, 1),
         ("ann", "MENTIONS", "handle"): (1, 1),
         ("bob", "REPOSTS", "ann"): (1, 1),
         ("bob", "QUOTES", "vic"): (1, 0),
+        ("cy", "REPLIES_TO", "vic"): (1, 1),
+        ("cy", "TARGETS", "vic"): (1, 1),
     }
+    assert set(shown(quarrel, "accounts", by="quote,repost").edges["kind"]) == {"QUOTES", "REPOSTS"}
 
 
 def test_the_author_of_a_flagged_post_comes_first_with_its_target(quarrel):
-    assert set(nodes_of(view(quarrel, "accounts", max_nodes=2))) == {"ann", "vic"}
+    found = view(quarrel, "accounts", max_nodes=2)
+    assert set(nodes_of(found)) == {"ann", "vic"}
+    assert (nodes_of(found)["vic"]["degree"], found.summary.nodes) == (3, 5)
+    assert found.posts("x:@ann", "x:@vic") == ["x:calm", "x:threat"]
+    assert found.posts("x:@ann", "x:@vic", "TARGETS") == ["x:threat"]
 
 
-def test_a_rumour_is_counted_but_does_not_single_an_account_out():
-    posts = [post("1", "ann", rumour_flagged=True), post("2", "bob"), post("3", "bob")]
-    graph = make_graph(posts, tasks=["rumour"], MENTIONS=[("1", "bob")])
-    whole = view(graph, "accounts")
-    assert nodes_of(whole)["ann"]["rumour_flagged_posts"] == 1
-    assert whole.edges["flagged_posts"].to_list() == [0]
-    assert set(nodes_of(view(graph, "accounts", max_nodes=1))) == {"bob"}
+def test_being_threatened_raises_nothing_but_its_own_column(quarrel):
+    found = view(quarrel, "who-threatens-whom")
+    assert set(edges_of(found)) == {("ann", "TARGETS", "vic"), ("cy", "TARGETS", "vic")}
+    nodes, numbers = nodes_of(found), found.nodes.select(pl.selectors.numeric()).columns
+    assert [name for name in numbers if nodes["vic"][name] > nodes["cy"][name]] == ["threatened_by"]
+    assert (nodes["vic"][found.size_by], nodes["cy"][found.size_by], nodes["vic"]["threatened_by"]) == (0, 1, 2)
+
+
+def test_communities_of_accounts_are_named_by_what_sets_their_posts_apart():
+    posts = [
+        post(name, name, f"@{side}0 @{side}1 news today: {topic}")
+        for side, topic, size in (("a", "flood river rain", 4), ("b", "ballot vote poll", 3))
+        for name in (f"{side}{number}" for number in range(size))
+    ]
+    found = view(graph_of(posts), "accounts")
+    assert found.communities.rows() == [(0, "flood, rain, river", 4), (1, "ballot, poll, vote", 3)]
+    assert nodes_of(found)["b2"]["community_name"] == "ballot, poll, vote"
+
+
+def test_hashtags(quarrel):
+    found = shown(quarrel, "hashtags")
+    assert edges_of(found, "weight") == {("#bridge", "USED_WITH", "#town"): 2, ("#peace", "USED_WITH", "#town"): 1}
+    assert found.posts("town", "bridge") == ["x:news", "x:threat"]
+    assert set(nodes_of(shown(quarrel, "hashtags", min_count=2))) == {"#bridge", "#town"}
+
+
+def test_a_post_of_many_hashtags_causes_no_all_pairs():
+    found = shown(graph_of([post(1, "ann", " ".join(f"#tag{number}" for number in range(100)))]), "hashtags")
+    assert 100 <= found.edges.height <= 100 * MOST_PARTNERS
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"since": "2015-01-08"}, {"x:calm", "x:quote", "x:second"}),
+        ({"until": NOON + timedelta(days=1)}, {"x:threat"}),
+        ({"until": "2015-01-08T13:00:01+01:00"}, {"x:threat", "x:calm"}),
+        ({"only": "account:@ANN,x:@cy"}, {"x:threat", "x:calm", "x:second"}),
+        ({"only": "hashtag:#Peace"}, {"x:calm"}),
+        ({"only": "flagged:threat", "since": "2015-01-08"}, {"x:second"}),
+        ({"only": "..2015-01-08"}, {"x:threat"}),
+        ({"only": "thread:x:quote"}, {"x:threat", "x:calm", "x:quote", "x:orphan", "x:second"}),
+        ({"only": "source:x", "until": "2015-01-01"}, set()),
+    ],
+)
+def test_a_cut_keeps_the_edges_of_its_posts(quarrel, options, expected):
+    assert set(shown(quarrel, "threads", **options).edges["source"]) == expected
+
+
+def test_a_period_narrows_an_accounts_counts_but_a_group_does_not(quarrel):
+    assert nodes_of(shown(quarrel, "accounts", until="2015-01-08"))["ann"]["posts"] == 1
+    assert nodes_of(shown(quarrel, "accounts", only="flagged:threat"))["ann"]["posts"] == 2
+
+
+def test_a_comparison_gives_each_sides_weight_and_the_difference(quarrel):
+    found = shown(quarrel, "hashtags", compare="..2015-01-08", against="2015-01-08..")
+    columns = ("weight_a", "weight_b", "difference", "share_difference")
+    assert {key[0]: tuple(row[name] for name in columns) for key, row in edges_of(found).items()} == {
+        "#bridge": (2, 0, 2, 1),
+        "#peace": (0, 1, -1, -1),
+    }
+    assert (nodes_of(found)["#town"]["posts_a"], nodes_of(found)["#town"]["posts_b"]) == (2, 1)
+
+
+def test_a_comparisons_minimum_is_met_by_both_sides_together(quarrel):
+    edge = edges_of(shown(quarrel, "threat", compare="account:cy", min_count=3))["kill", "CO_OCCURS", "PRONOUNS"]
+    assert (edge["weight_a"], edge["weight_b"], edge["difference"]) == (1, 2, -1)
+
+
+def test_an_edge_lists_some_of_its_posts_and_the_view_has_all():
+    found = view(graph_of([post(f'"{number}, ', "ann", "@bob") for number in range(30)]), "accounts")
+    assert json.loads(found.edges["post_ids"][0]) == found.posts("x:@ann", "x:@bob")[:LISTED_POSTS]
+    assert len(found.posts("x:@ann", "x:@bob")) == found.edges["posts"][0] == 30
+
+
+def test_a_pruned_thread_keeps_the_way_to_its_flagged_posts():
+    chatter = [post(f"c{number}", "bob", reply_to="0") for number in range(9)]
+    chain = [post(number, "ann", "kill" if number == 3 else "hello", reply_to=str(number - 1)) for number in range(4)]
+    found = view(graph_of([*chatter, *chain]), "threads", max_nodes=4)
+    assert found.edges["source", "target"].rows() == [("x:1", "x:0"), ("x:2", "x:1"), ("x:3", "x:2")]
+
+
+def test_similar_posts_and_accounts(quarrel):
+    def alike(source, target):
+        return pl.DataFrame({"source": [source], "target": [target], "similarity": [0.8]})
+
+    edges = {"SIMILAR_TO": alike("x:threat", "x:second"), "SIMILAR_ACCOUNT": alike("x:@ann", "x:@cy")}
+    graph = replace(quarrel, edges=quarrel.edges | edges)
+    assert view(graph, "similar-posts").posts("x:threat", "x:second") == ["x:second", "x:threat"]
+    assert edges_of(view(graph, "similar-accounts"), "weight") == {("ann", "SIMILAR_ACCOUNT", "cy"): 0.8}
+    assert shown(graph, "similar-posts", since="2015-01-08").edges.is_empty()
+    assert view(graph, "accounts").edges.equals(view(quarrel, "accounts").edges)
+
+
+def test_the_whole_graph_keeps_labels_apart_and_can_be_cut(quarrel):
+    found = shown(quarrel, "all")
+    assert {"Account", "Post", "Term", "Hashtag", "Community", "Network"} == set(found.nodes["kind"])
+    assert found.posts("Account:x:@vic", "Post:x:news") == ["x:news"]
+    assert set(edges_of(shown(quarrel, "all", only="hashtag:peace"))) == {
+        ("ann", "POSTED", "Sorry #town #peace"),
+        ("Sorry #town #peace", "TAGGED", "town"),
+        ("Sorry #town #peace", "TAGGED", "peace"),
+    }

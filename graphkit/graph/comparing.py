@@ -1,0 +1,41 @@
+"""Comparing a graph between two periods or groups."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import polars as pl
+
+from graphkit.graph.drafts import Draft
+from graphkit.graph.options import REST, ViewOptions
+from graphkit.graph.schema import PropertyGraph
+from graphkit.graph.selection import in_group
+from graphkit.graph.view import EDGE
+
+Build = Callable[[PropertyGraph, pl.DataFrame, ViewOptions], Draft]
+
+
+def compared(build: Build, graph: PropertyGraph, posts: pl.DataFrame, options: ViewOptions, group: str) -> Draft:
+    """The graph of both sides' posts together, with each side's own weights as `_a` and `_b`."""
+    first = in_group(graph, posts, group)
+    rest = posts.join(first, on="post", how="anti")
+    second = rest if options.against == REST else in_group(graph, posts, options.against)
+    both = build(graph, pl.concat([first, second.join(first, on="post", how="anti")]), options)
+    nodes, edges = both.view.nodes, both.view.edges
+    weight = "signed_weight" if "signed_weight" in edges else "weight"
+    for side, rows in (("a", first), ("b", second)):
+        # The minimum is met by both together. Applied to a side, it would show 2 against 3 as 0 against 3.
+        own = build(graph, rows, replace(options, min_count=1)).view
+        weights = own.edges.select(*EDGE, pl.col(weight).alias(f"weight_{side}"))
+        edges = edges.join(weights, on=EDGE, how="left").with_columns(pl.col(f"weight_{side}").fill_null(0))
+        counts = own.node_posts.group_by("id").agg(pl.len().cast(pl.Int64).alias(f"posts_{side}")).collect()
+        nodes = nodes.join(counts, on="id", how="left").with_columns(pl.col(f"posts_{side}").fill_null(0))
+
+    a, b = pl.col("weight_a"), pl.col("weight_b")
+    share_a, share_b = ((side / side.abs().sum()).fill_nan(0) for side in (a, b))
+    edges = edges.with_columns(difference=(a - b).round(4), share_difference=(share_a - share_b).round(9))
+    description = (
+        f"{both.view.description} Side a is {group} ({first.height:,} posts), and side b is {options.against} "
+        f"({second.height:,} posts). Here the dark edges are those with a greater share of side a's weight."
+    )
+    view = replace(both.view, description=description, nodes=nodes, edges=edges, stress_by="share_difference")
+    return replace(both, view=view)

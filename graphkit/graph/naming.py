@@ -1,0 +1,48 @@
+"""Names for communities: the three terms that most set each apart."""
+
+import polars as pl
+
+from graphkit.text.tokens import terms, tokenize
+
+NAMED = 100  # Communities, the largest first. No legend lists more.
+
+_TERMS = 3
+# Of each community's posts. With NAMED, these bound the reading to about a third of a second.
+_POSTS, _CHARACTERS = 50, 280
+
+
+def by_labels(members: pl.DataFrame) -> pl.DataFrame:
+    """Each `community` with a `name` from the `label`s that have the highest `lead`."""
+    leading = members.filter(pl.col("community") < NAMED).sort(
+        "lead", "label", descending=[True, False], nulls_last=True
+    )
+    return leading.group_by("community").agg(name=pl.col("label").head(_TERMS).str.join(", "))
+
+
+def by_posts(members: pl.DataFrame, node_posts: pl.LazyFrame, texts: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """The same, from the terms of a sample of the members' posts.
+
+    A term leads by its share p of a community's posts, against its share q of the others': p log(1 + p / q).
+    """
+    sample = (
+        members.lazy()
+        .filter(pl.col("community") < NAMED)
+        .join(node_posts, on="id")
+        .join(texts.lazy().select("post", "text"), on="post")
+        .select("community", "text", lot=pl.col("text").hash(seed))
+        .collect()
+        .filter(pl.col("lot").rank("dense").over("community") <= _POSTS)
+        .unique(["community", "lot"])
+    )
+    rows = [
+        (community, term)
+        for community, text in sample.select("community", "text").iter_rows()
+        for term in set(terms(tokenize(text[:_CHARACTERS])))
+        # A target class, such as PRONOUNS, tells a reader nothing.
+        if not term.isupper()
+    ]
+    counts = pl.DataFrame(rows, {"community": pl.Int64, "label": pl.String}, orient="row").group_by(pl.all()).len()
+    inside = pl.col("len") / pl.col("read")
+    outside = (pl.col("len").sum().over("label") - pl.col("len") + 0.5) / (sample.height - pl.col("read") + 1)
+    scored = counts.join(sample.group_by("community").len("read"), on="community")
+    return by_labels(scored.with_columns(lead=inside * (inside / outside).log1p()))
