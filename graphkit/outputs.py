@@ -1,75 +1,100 @@
 """The files that graphkit keeps in a project's folder beside the record."""
 
-import hashlib
+from dataclasses import dataclass
 from pathlib import Path
 
-import polars as pl
-
-from graphkit.detection.heads import TASKS
+from graphkit.detection.heads import HARMS
 from graphkit.errors import InputError, ProjectError
-from graphkit.export.files import UNFINISHED, check_destination, opens_with, whole_file
-from graphkit.export.openings import GEXF_OPENING
-from graphkit.export.spreadsheet import csv_bytes
+from graphkit.export.files import UNFINISHED, check_destination, opens_with
+from graphkit.export.flagged import queue
+from graphkit.export.openings import EXPORT_OPENINGS
+from graphkit.exporting import Request, digest_of, export, is_own_sheet
+from graphkit.graph.views import scored_tasks
+from graphkit.review import Sheet
 from graphkit.store.record import FILE, Record
+from graphkit.store.reviews import add_reviews
+from graphkit.store.snapshot import review_history
+from graphkit.workspace import COPIES, LOCK, Workspace
 
 QUEUE = "flagged.csv"
-COPY = "graph"
-"""The folder of the embedded engine's copy."""
-
-GRAPHS = (*TASKS, "accounts")
+STANDARD = (*(f"{name}.gexf" for name in (*HARMS, "accounts")), QUEUE)
 
 
-def digest_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+@dataclass(frozen=True)
+class Reviewed:
+    """What one call of `Project.import_reviews` did."""
+
+    new: int
+    problems: tuple[str, ...]
 
 
-def _is_queue(record: Record | None, path: Path) -> bool:
-    """Whether the file holds nothing that the record lacks. Its opening would not show a reviewer's work."""
-    return record is not None and record.knows_queue(digest_of(path.read_bytes()))
+def _holds_edits(record: Record, path: Path) -> bool:
+    return path.is_file() and not is_own_sheet(record, path)
 
 
-def can_write_queue(record: Record | None, path: Path) -> bool:
-    return not path.is_file() or _is_queue(record, path)
-
-
-def check_outputs(record: Record | None, folder: Path) -> list[Path]:
+def check_outputs(space: Workspace) -> list[Path]:
     """The standard outputs. Raises if one is in use for something else."""
-    graphs, queue = [folder / f"{name}.gexf" for name in GRAPHS], folder / QUEUE
-    for path in graphs:
-        check_destination(path)
-    if record and not can_write_queue(record, queue):
+    folder, sheet = space.folder, space.folder / QUEUE
+    record = space.record() if (folder / FILE).is_file() else None
+    if record and _holds_edits(record, sheet):
         raise InputError(
-            f"{queue} is not as graphkit wrote it, so it will not be overwritten. Move it away, or take its "
-            f"verdicts in with: graphkit review {folder} --from {queue}"
+            f"{sheet} is not as graphkit wrote it, so it will not be overwritten. Move it away, or take its "
+            f"verdicts in with: graphkit review {folder} --from {sheet}"
         )
-    check_destination(queue, lambda path: _is_queue(record, path))
-    return [*graphs, queue]
+    paths = [folder / name for name in STANDARD]
+    for path in paths:
+        check_destination(path, (lambda _: record is not None) if path == sheet else None)
+    return paths
 
 
-def write_queue(record: Record, table: pl.DataFrame, path: Path) -> None:
-    data = csv_bytes(table)
-    with whole_file(path, lambda path: _is_queue(record, path)) as file:
-        record.note_queue(digest_of(data))
-        file.write(data)
+def write_outputs(space: Workspace) -> list[Path]:
+    with space.writer():
+        paths = check_outputs(space)
+        for left in space.folder.glob(UNFINISHED):
+            left.unlink(missing_ok=True)
+        for done, path in enumerate(paths):
+            space.progress("Exporting", done, len(paths))
+            export(space, Request(path.stem, path))
+    space.progress("Exporting", len(paths), len(paths))
+    return paths
 
 
-def remove_unfinished(folder: Path) -> None:
-    """Clear what a killed export left."""
-    for path in folder.glob(UNFINISHED):
-        path.unlink(missing_ok=True)
+def update_queue(space: Workspace) -> bool:
+    path = space.folder / QUEUE
+    with space.writer() as record:
+        if free := not _holds_edits(record, path):
+            export(space, Request(path.stem, path))
+    return free
+
+
+def import_reviews(space: Workspace, path: Path, reviewer: str) -> Reviewed:
+    with space.writer() as record:
+        problems, graph, own = list[str](), space.plain(), space.folder / QUEUE
+        is_own = own.is_file() and own.resolve() == path.resolve()
+        # Before it is read, so that what is saved into it meanwhile is not taken for safe.
+        digest = digest_of(own.read_bytes()) if is_own else None
+        sheet = Sheet(path, problems.append)
+        new, unknown = add_reviews(record, sheet.reviews(scored_tasks(graph), review_history(record), reviewer))
+        problems += [f"Skipped {post}: the project has no such post." for post in unknown]
+        others = sheet.others(queue(graph).columns)
+        problems += [f"The column {name!r} is not kept. Put remarks in 'note'." for name in others]
+        if digest and not problems:
+            record.note_queue(digest)
+    return Reviewed(new, tuple(problems))
 
 
 def remove_derived(record: Record, folder: Path) -> tuple[list[Path], list[Path]]:
-    """Delete the engine's copy and every export in the folder. Returns those exports, and the files that stay."""
+    """Delete the engine's copies and every export in the folder. Returns those exports, and the files that stay."""
     from graphkit.cypher.embedded import remove_copies
 
     removed, kept = [], []
     try:
-        remove_copies(folder / COPY)
+        for copies in COPIES.values():
+            remove_copies(folder / copies)
         for path in sorted(folder.rglob("*")):
-            if not path.is_file() or path.name == ".lock" or path == folder / FILE:
+            if not path.is_file() or path.name == LOCK or path == folder / FILE:
                 continue
-            ours = _is_queue(record, path) if path.suffix.lower() == ".csv" else opens_with(path, GEXF_OPENING)
+            ours = is_own_sheet(record, path) if path.suffix.lower() == ".csv" else opens_with(path, *EXPORT_OPENINGS)
             # What a link leads to is outside the project.
             if (ours or path.match(UNFINISHED)) and not path.is_symlink():
                 path.unlink()

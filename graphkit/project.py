@@ -1,77 +1,36 @@
 """Project, which joins reading, detection, the record, Cypher and the exports."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import chain, islice, tee
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
-from filelock import FileLock, Timeout
 
-from graphkit import outputs
-from graphkit.cypher import library
-from graphkit.cypher.engine import DEFAULT_TIMEOUT, Engine
+from graphkit import changes, exporting, outputs
+from graphkit.cypher.engine import DEFAULT_TIMEOUT
 from graphkit.detection.results import Detector
-from graphkit.errors import InputError, ProjectError
-from graphkit.export.files import check_format, export_view
+from graphkit.errors import InputError, needs_extra
 from graphkit.export.flagged import queue
+from graphkit.export.spreadsheet import csv_bytes
 from graphkit.graph.findings import property_name
-from graphkit.graph.projection import project
+from graphkit.graph.options import ViewOptions
 from graphkit.graph.schema import PropertyGraph
+from graphkit.graph.view import View
 from graphkit.graph.views import scored_tasks, view
-from graphkit.post import Post
 from graphkit.progress import Progress, silent
 from graphkit.readers.fields import Options
-from graphkit.readers.files import Problem, read_sources
-from graphkit.readers.given import as_posts
-from graphkit.review import Sheet, read_verdict, reviewer_name
-from graphkit.store import record as store
+from graphkit.review import read_verdict, reviewer_name
 from graphkit.store.reviews import Review, add_reviews
-from graphkit.store.snapshot import review_history, snapshot
-from graphkit.version import VERSION
+from graphkit.store.snapshot import review_history
+from graphkit.store.vectors import is_outdated
+from graphkit.workspace import Workspace, server_of
 
 if TYPE_CHECKING:
     from graphkit.cypher.server import Server
     from graphkit.cypher.sync import SyncReport
-
-_SAVE_EVERY = 2000  # Posts. A stopped run loses a second or two of scoring.
-
-
-@dataclass(frozen=True)
-class Added:
-    """What one call of `Project.add` did."""
-
-    read: int
-    new: int
-    """With the posts that came inside others, such as a repost's original."""
-    erased: int
-    """Left out, because their authors were erased."""
-    problems: tuple[Problem, ...]
-    """The rows that were skipped or went in without something, each with its line and the reason."""
-
-
-@dataclass(frozen=True)
-class Reviewed:
-    """What one call of `Project.import_reviews` did."""
-
-    new: int
-    problems: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Erasure:
-    """What one call of `Project.erase` did."""
-
-    posts: int
-    redacted: int
-    """Other accounts' posts that named it, copied it or pointed to it."""
-    removed: tuple[Path, ...]
-    """Exports in the folder, other than the standard ones, which are written again."""
-    unchecked: tuple[Path, ...]
-    """Files in the folder that graphkit did not write. They may still name the account."""
+    from graphkit.embedding.labels import Given
+    from graphkit.embedding.results import Embedded
 
 
 class Project:
@@ -91,12 +50,7 @@ class Project:
     ) -> None:
         self.folder = Path(folder).absolute()
         self._detector = detector
-        self._pseudonymise = pseudonymise
-        self._progress = progress
-        self._lock = FileLock(self.folder / ".lock", timeout=store.WAIT, mode=0o600)
-        self._record: store.Record | None = None
-        self._graph: tuple[str, PropertyGraph] | None = None
-        self._engine: tuple[Server | str, Engine] | None = None
+        self._space = Workspace(self.folder, pseudonymous=pseudonymise, progress=progress)
 
     def __repr__(self) -> str:
         return f"Project({str(self.folder)!r})"
@@ -108,37 +62,16 @@ class Project:
         self.close()
 
     def close(self) -> None:
-        self._close_engine()
-        if self._record:
-            self._record.close()
-        self._record = self._graph = None
+        self._space.close()
 
-    def _open(self, *, create: bool = False) -> store.Record:
-        self._record = self._record or store.Record(self.folder, create=create, pseudonymous=self._pseudonymise)
-        return self._record
+    def _chosen_detector(self) -> Detector:
+        from graphkit.api import default_detector
 
-    @contextmanager
-    def _writer(self, *, create: bool = False) -> Iterator[store.Record]:
-        """One program at a time, or one could write out again what another has just erased."""
-        record = self._open(create=create)
-        try:
-            try:
-                self._lock.acquire(timeout=0)
-            except Timeout:
-                self._progress("Waiting for another program that is writing to the project", 0, None)
-                self._lock.acquire()
-        except Timeout:
-            raise ProjectError(f"Another program is writing to {self.folder}. Try again when that ends.") from None
-        except OSError as error:
-            raise ProjectError(f"Cannot write to {self.folder}: {error.strerror}. Check its rights and room.") from None
-        try:
-            yield record
-        finally:
-            self._lock.release()
+        return self._detector or default_detector()
 
     def add(
         self,
-        posts: str | os.PathLike[str] | Iterable[str | Post | Mapping[str, Any]],
+        posts: changes.Posts,
         *,
         text_column: str | None = None,
         id_column: str | None = None,
@@ -147,7 +80,7 @@ class Project:
         reply_column: str | None = None,
         day_first: bool | None = None,
         sheet: str | None = None,
-    ) -> Added:
+    ) -> changes.Added:
         """Store the posts of a file or folder, or those given, then score whatever this detector has not scored."""
         options = Options(
             text_column=text_column,
@@ -158,63 +91,31 @@ class Project:
             day_first=day_first,
             sheet=sheet,
         )
-        problems = list[Problem]()
-        if isinstance(posts, str | os.PathLike):
-            files = ((file.name, file.posts) for file in read_sources(Path(posts), options, problems.append))
-        else:
-            files = (file for file in [("posts", as_posts(posts, options, problems.append))])
-        sources = self._counted(files)
-        # A file that is missing or of the wrong kind fails here, before a project is made for it.
-        first = [(name, chain(list(islice(found, 1)), found)) for name, found in islice(sources, 1)]
-        detector = self._chosen_detector()
-        with self._writer(create=True) as record:
-            stored = record.add(chain(first, sources), detector.version)
-            record.keep_networks(detector.networks)
-            self._score(record, detector, detector.version)
-        return Added(*stored, tuple(problems))
+        return changes.add(self._space, posts, options, self._chosen_detector)
 
-    def _chosen_detector(self) -> Detector:
-        from graphkit.api import default_detector
-
-        return self._detector or default_detector()
-
-    def _counted(self, files: Iterable[tuple[str, Iterable[Post]]]) -> Iterator[tuple[str, Iterator[Post]]]:
-        done = 0
-
-        def batches(posts: Iterator[Post]) -> Iterator[list[Post]]:
-            nonlocal done
-            while batch := list(islice(posts, _SAVE_EVERY)):
-                self._progress("Reading", done := done + len(batch), None)
-                yield batch
-
-        for name, posts in files:
-            yield name, chain.from_iterable(batches(iter(posts)))
-        self._progress("Reading", done, done)
-
-    def _score(self, record: store.Record, detector: Detector, unless_by: str | None) -> None:
-        done, total = 0, record.count_unscored(unless_by)
-        keys, texts = tee(record.unscored(unless_by))
-        scored = zip((key for key, _ in keys), detector.detect_many(text for _, text in texts), strict=True)
-        while batch := list(islice(scored, _SAVE_EVERY)):
-            record.save_scores(batch)
-            done += len(batch)
-            self._progress("Scoring", done, max(done, total))
+    def erase(self, account: str) -> changes.Erasure:
+        """Remove an account, by its name or id, from the record and from all that was made of it, for good."""
+        return changes.erase(self._space, account, self._chosen_detector)
 
     def flagged(self) -> dict[str, int]:
         """For each task, how many posts are flagged."""
-        posts = self.graph().nodes["Post"]
-        return {task: int(posts[f"{task}_flagged"].sum()) for task in scored_tasks(self.graph())}
+        graph = self._space.plain()
+        return {task: int(graph.nodes["Post"][f"{task}_flagged"].sum()) for task in scored_tasks(graph)}
 
     def graph(self) -> PropertyGraph:
         """The whole graph, as a polars table for each label and relation."""
-        record = self._open()
-        if not self._graph or self._graph[0] != record.revision:
-            self._graph = (record.revision, project(snapshot(record)))
-        return self._graph[1]
+        return self._space.analysed()
+
+    def view(self, name: str, *, max_nodes: int | None = None, **options: Any) -> View:
+        """A named graph with its measures, pruned to a readable size. `max_nodes=0` keeps everything.
+
+        The options are the fields of `ViewOptions`.
+        """
+        return view(self._space.plain(), name, ViewOptions.read(options), max_nodes=max_nodes)
 
     def queue(self) -> pl.DataFrame:
         """The rows of flagged.csv."""
-        return queue(self.graph())
+        return queue(self._space.plain())
 
     def review(
         self, post: str, task: str, verdict: str | bool, *, reviewer: str | None = None, note: str | None = None
@@ -222,55 +123,29 @@ class Project:
         """Keep a person's verdict on a post: yes, no or unsure. The reviewer is by default the user's login."""
         task, by = self.task(task), reviewer_name(reviewer)
         reviews = [Review(post, task, read_verdict(verdict), by), *([Review(post, None, note, by)] if note else [])]
-        if add_reviews(self._open(), reviews)[1]:
+        if add_reviews(self._space.record(), reviews)[1]:
             raise InputError(f"There is no post {post!r}. Give its id as flagged.csv shows it.")
 
     def task(self, task: str) -> str:
         """What a task of this project is called in its graph."""
-        tasks = sorted({*map(property_name, self._open().tasks())})
+        tasks = sorted({*map(property_name, self._space.record().tasks())})
         if (name := task if task in tasks else property_name(task)) not in tasks:
             raise InputError(f"The project has no task {task!r}. Choose from: {', '.join(tasks)}.")
         return name
 
-    def import_reviews(self, path: str | os.PathLike[str], *, reviewer: str | None = None) -> Reviewed:
+    def import_reviews(self, path: str | os.PathLike[str], *, reviewer: str | None = None) -> outputs.Reviewed:
         """Take in the verdicts and notes of an edited flagged.csv. A cell that cannot be used is reported."""
-        with self._writer() as record:
-            problems, usual, own = list[str](), self.queue().columns, self.folder / outputs.QUEUE
-            is_own = own.is_file() and own.resolve() == Path(path).resolve()
-            # Before it is read, so that what is saved into it meanwhile is not taken for safe.
-            digest = outputs.digest_of(own.read_bytes()) if is_own else None
-            sheet = Sheet(Path(path), problems.append)
-            new, unknown = add_reviews(
-                record, sheet.reviews(scored_tasks(self.graph()), review_history(record), reviewer_name(reviewer))
-            )
-            problems += [f"Skipped {post}: the project has no such post." for post in unknown]
-            problems += [f"The column {name!r} is not kept. Put remarks in 'note'." for name in sheet.others(usual)]
-            if digest and not problems:
-                record.note_queue(digest)
-        return Reviewed(new, tuple(problems))
+        return outputs.import_reviews(self._space, Path(path), reviewer_name(reviewer))
 
     def reviews(self) -> pl.DataFrame:
         """Every verdict and note ever given, oldest first. A note has no task."""
-        return review_history(self._open())
+        return review_history(self._space.record())
 
     def verdicts(self, task: str) -> pl.DataFrame:
         """The posts last judged yes or no for a task, as a table to train on."""
         verdict, rows = pl.col(f"{self.task(task)}_verdict"), self.queue()
         rows = rows.filter(~verdict.str.starts_with("unsure"))
         return rows.select("id", "text", "author", "created_at", verdict.str.starts_with("yes").alias(task))
-
-    def erase(self, account: str) -> Erasure:
-        """Remove an account, by its name or id, from the record and from all that was made of it, for good."""
-        with self._writer() as record:
-            standard, detector = self.outputs(), self._chosen_detector()
-            self._close_engine()
-            erased = record.erase(account)
-            removed, unchecked = outputs.remove_derived(record, self.folder)
-            self._score(record, detector, None)
-            self.write_outputs()
-        return Erasure(
-            *erased, *(tuple(path for path in paths if path not in standard) for paths in (removed, unchecked))
-        )
 
     def query(
         self,
@@ -281,75 +156,80 @@ class Project:
         neo4j: "Server | str | None" = None,
     ) -> list[dict[str, Any]]:
         """Run read-only Cypher, or a named query, on the embedded engine or else on the server given."""
-        text, values = library.resolve(query, parameters)
-        # The release is part of the revision, because another may project the same record differently.
-        source = _server(neo4j) if neo4j else f"{VERSION}-{self._open().revision}"
-        if not self._engine or self._engine[0] != source:
-            self._close_engine()
-            self._engine = (source, self._start_engine(source))
-        return self._engine[1].query(text, values, timeout=timeout)
-
-    def _start_engine(self, source: "Server | str") -> Engine:
-        if isinstance(source, str):
-            from graphkit.cypher.embedded import EmbeddedEngine
-
-            return EmbeddedEngine(self.folder / outputs.COPY, source, self.graph, progress=self._progress)
-        from graphkit.cypher.server import ServerEngine
-        from graphkit.cypher.sync import check_synced
-
-        check_synced(self._open().project, source)
-        return ServerEngine(source)
-
-    def _close_engine(self) -> None:
-        if self._engine:
-            self._engine[1].close()
-        self._engine = None
+        return self._space.query(query, parameters, timeout=timeout, neo4j=neo4j)
 
     def sync(self, neo4j: "Server | str") -> "SyncReport":
         """Bring a Neo4j database in step with the project. A URI takes its password from NEO4J_PASSWORD."""
         from graphkit.cypher.sync import sync
 
-        server = _server(neo4j)
-        return sync(self.graph(), server, progress=self._progress)
+        server = server_of(neo4j)
+        return sync(self.graph(), server, progress=self._space.progress)
+
+    def embed(
+        self,
+        *,
+        labels: "Given | None" = None,
+        predict: bool = False,
+        neighbours: int = 5,
+        retrain: bool = False,
+        epochs: int | None = None,
+        seed: int | None = None,
+        device: str = "auto",
+    ) -> "Embedded":
+        """Store a vector and the nearest neighbours of each post and author, and each thread's rumour score.
+
+        The saved account model is used again, unless `labels`, `retrain`, `epochs` or `seed` is given.
+        """
+        with self._space.writer() as record:
+            with needs_extra("embed"):
+                from graphkit.embedding.api import Request, embed
+            request = Request(labels, predict, neighbours, retrain, epochs, seed, device)
+            return embed(record, self._space.plain(), request, self._space.progress)
+
+    def vectors(self, of: str) -> pl.DataFrame:
+        """The `id` and `vector` of the "posts" or the "accounts", as `embed` left them."""
+        from graphkit.embedding.results import vector_table
+
+        return vector_table(self._space.record(), self._space.plain(), of)
+
+    def needs_embedding(self) -> bool:
+        """Whether a change to the posts has dropped the neighbours and thread scores that `embed` found."""
+        with self._space.record().transaction() as connection:
+            return is_outdated(connection)
 
     def export(
-        self, graph: str, path: str | os.PathLike[str], *, max_nodes: int | None = None, pseudonymise: bool = False
-    ) -> None:
-        """Write a named graph for Gephi, pruned to a readable size, or `flagged`. `max_nodes=0` keeps everything."""
-        if graph != "flagged":
-            check_format(Path(path))
-        elif Path(path).suffix.lower() != ".csv":
-            raise InputError(f"Cannot export the review queue to {path}. Use a name that ends in .csv.")
-        whole = project(snapshot(self._open(), pseudonymous=True)) if pseudonymise else self.graph()
-        if graph == "flagged":
-            outputs.write_queue(self._open(), queue(whole), Path(path))
-        else:
-            export_view(view(whole, graph, max_nodes=max_nodes), Path(path))
+        self,
+        what: str,
+        path: str | os.PathLike[str],
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        max_nodes: int | None = None,
+        pseudonymise: bool = False,
+        timeout: float = DEFAULT_TIMEOUT,
+        neo4j: "Server | str | None" = None,
+        **options: Any,
+    ) -> list[Path]:
+        """Write a named graph, a query's result, `flagged` or `report`, and return the files.
+
+        The ending of `path` picks the format. A graph takes the options of `view`, and a query those of `query`.
+        """
+        request = exporting.Request(
+            what, Path(path), parameters or {}, options, max_nodes, pseudonymise, timeout, neo4j
+        )
+        return exporting.export(self._space, request)
+
+    def export_table(self, table: pl.DataFrame, path: str | os.PathLike[str]) -> None:
+        """Write a table as CSV that is safe in a spreadsheet, and that `erase` knows for an export."""
+        exporting.write_sheets(self._space.record(), {Path(path): csv_bytes(table)})
 
     def outputs(self) -> list[Path]:
         """The files that `write_outputs` writes. Raises if one is in use for something else."""
-        return outputs.check_outputs(self._open() if (self.folder / store.FILE).is_file() else None, self.folder)
+        return outputs.check_outputs(self._space)
 
     def write_outputs(self) -> list[Path]:
-        """Write the standard graphs and the review queue into the project's folder."""
-        with self._writer():
-            paths = self.outputs()
-            outputs.remove_unfinished(self.folder)
-            for done, path in enumerate(paths):
-                self._progress("Exporting", done, len(paths))
-                self.export(path.stem, path)
-        self._progress("Exporting", len(paths), len(paths))
-        return paths
+        """Write the standard graphs, the review queue and the report into the project's folder."""
+        return outputs.write_outputs(self._space)
 
     def update_queue(self) -> bool:
         """Write flagged.csv again with the latest verdicts, unless it holds edits that were not taken in."""
-        with self._writer() as record:
-            if free := outputs.can_write_queue(record, self.folder / outputs.QUEUE):
-                self.export("flagged", self.folder / outputs.QUEUE)
-        return free
-
-
-def _server(neo4j: "Server | str") -> "Server":
-    from graphkit.cypher.server import Server
-
-    return Server.from_environment(neo4j) if isinstance(neo4j, str) else neo4j
+        return outputs.update_queue(self._space)

@@ -10,7 +10,8 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option, Typer
 
 import graphkit
-from graphkit.cli.keeping import erase, review
+from graphkit.cli.embedding import embed
+from graphkit.cli.keeping import erase, note_dropped, review
 from graphkit.cli.labelling import label
 from graphkit.cli.learning import evaluate, train
 from graphkit.cli.options import (
@@ -155,6 +156,7 @@ def analyze(
             summary.append(f"{file}: {added.read:,} posts read, {added.new:,} new, {skipped:,} rows skipped{erased}")
         written = project.write_outputs()
         summary += [f"Flagged for {task}: {count:,}" for task, count in project.flagged().items()]
+        note_dropped(project, out)
     print(*map(printable, summary), *(f"Wrote {out / path.name}" for path in written), sep="\n")
 
 
@@ -212,5 +214,5 @@ def sync(
     print(f"Wrote {report.written:,} nodes and edges, and removed {report.removed:,}")
 
 
-for command in (review, erase, evaluate, train, label, padding):
+for command in (review, erase, embed, evaluate, train, label, padding):
     app.command()(command)

@@ -17,6 +17,14 @@ if TYPE_CHECKING:
 _PROBLEMS_SHOWN = 50
 
 
+def note_dropped(project: "Project", folder: Path) -> None:
+    if project.needs_embedding():
+        note(
+            "Similar posts, similar accounts and thread scores no longer fit the posts, and were dropped. "
+            f"Run: graphkit embed {folder}"
+        )
+
+
 def _ask(project: "Project", only: str | None, reviewer: str | None) -> int:
     """Go through the flags that have no verdict. Each answer is kept at once."""
     from graphkit.review import read_verdict
@@ -96,9 +104,10 @@ def erase(
     detector = chosen_detector(models, thresholds, networks_from)
     with progress_bars() as progress, graphkit.Project(folder, detector=detector, progress=progress) as project:
         erasure = project.erase(account)
+        note_dropped(project, folder)
     print(f"Erased {erasure.posts:,} posts, and redacted {erasure.redacted:,} others")
     for path in erasure.removed:
         print(printable(f"Removed {path}. Export it again if you need it"))
     for path in erasure.unchecked:
-        note(f"graphkit did not write {path}, and left it as it is.")
+        note(f"{path} is not a file as graphkit wrote it, so it was left as it is.")
     note("A Neo4j server keeps its copy until the next sync, and files outside the project are not changed.")

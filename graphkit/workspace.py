@@ -1,0 +1,124 @@
+"""What an open project holds on to: its record, its lock, its graph and its engine."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock, Timeout
+
+from graphkit.cypher import library
+from graphkit.cypher.engine import Engine, Row
+from graphkit.errors import ProjectError
+from graphkit.graph.projection import project
+from graphkit.graph.schema import PropertyGraph
+from graphkit.progress import Progress
+from graphkit.store import record as store
+from graphkit.store.snapshot import snapshot
+from graphkit.version import VERSION
+
+if TYPE_CHECKING:
+    from graphkit.cypher.server import Server
+
+LOCK = ".lock"
+COPIES = {False: Path("graph"), True: Path("graph", "pseudonymous")}
+"""The folders of the embedded engine's copies, without pseudonyms and with them."""
+
+
+class Workspace:
+    """Each part is made when it is first asked for, and again when the record has changed.
+
+    Where a method takes `masked`, it works on the project as it would be under pseudonyms.
+    """
+
+    def __init__(self, folder: Path, *, pseudonymous: bool, progress: Progress) -> None:
+        self.folder = folder
+        self.progress = progress
+        self._pseudonymous = pseudonymous
+        self._lock = FileLock(folder / LOCK, timeout=store.WAIT, mode=0o600)
+        self._record: store.Record | None = None
+        self._graphs: dict[bool, tuple[str, PropertyGraph]] = {}
+        self._engine: tuple[tuple[Server | str, bool], Engine] | None = None
+
+    def close(self) -> None:
+        self.close_engine()
+        if self._record:
+            self._record.close()
+        self._record, self._graphs = None, {}
+
+    def record(self, *, create: bool = False) -> store.Record:
+        self._record = self._record or store.Record(self.folder, create=create, pseudonymous=self._pseudonymous)
+        return self._record
+
+    @contextmanager
+    def writer(self, *, create: bool = False) -> Iterator[store.Record]:
+        """One program at a time, or one could write out again what another has just erased."""
+        record = self.record(create=create)
+        try:
+            try:
+                self._lock.acquire(timeout=0)
+            except Timeout:
+                self.progress("Waiting for another program that is writing to the project", 0, None)
+                self._lock.acquire()
+        except Timeout:
+            raise ProjectError(f"Another program is writing to {self.folder}. Try again when that ends.") from None
+        except OSError as error:
+            raise ProjectError(f"Cannot write to {self.folder}: {error.strerror}. Check its rights and room.") from None
+        try:
+            yield record
+        finally:
+            self._lock.release()
+
+    def plain(self, masked: bool = False) -> PropertyGraph:
+        """The graph before any analysis. Its networks and measures are kept on it, and so are computed once."""
+        record = self.record()
+        revision = record.revision
+        if masked not in self._graphs or self._graphs[masked][0] != revision:
+            self._graphs[masked] = (revision, project(snapshot(record, pseudonymous=masked)))
+        return self._graphs[masked][1]
+
+    def analysed(self, masked: bool = False) -> PropertyGraph:
+        """The graph that Cypher sees."""
+        from graphkit.graph.analysis import analysed
+
+        return analysed(self.plain(masked))
+
+    def query(
+        self,
+        query: str,
+        parameters: Mapping[str, Any] | None,
+        *,
+        timeout: float,
+        neo4j: "Server | str | None",
+        masked: bool = False,
+    ) -> list[Row]:
+        text, values = library.resolve(query, parameters)
+        # The release is part of the revision, because another may project the same record differently.
+        source = server_of(neo4j) if neo4j else f"{VERSION}-{self.record().revision}"
+        if not self._engine or self._engine[0] != (source, masked):
+            self.close_engine()
+            self._engine = ((source, masked), self._start_engine(source, masked))
+        return self._engine[1].query(text, values, timeout=timeout)
+
+    def _start_engine(self, source: "Server | str", masked: bool) -> Engine:
+        if isinstance(source, str):
+            from graphkit.cypher.embedded import EmbeddedEngine
+
+            folder = self.folder / COPIES[masked]
+            return EmbeddedEngine(folder, source, lambda: self.analysed(masked), progress=self.progress)
+        from graphkit.cypher.server import ServerEngine
+        from graphkit.cypher.sync import check_synced
+
+        check_synced(self.record().project, source)
+        return ServerEngine(source)
+
+    def close_engine(self) -> None:
+        if self._engine:
+            self._engine[1].close()
+        self._engine = None
+
+
+def server_of(neo4j: "Server | str") -> "Server":
+    from graphkit.cypher.server import Server
+
+    return Server.from_environment(neo4j) if isinstance(neo4j, str) else neo4j
