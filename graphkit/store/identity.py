@@ -60,7 +60,7 @@ class Staged(NamedTuple):
     """Its rows come after the first of these, up to the second."""
 
 
-def _mended(post: Post) -> Post:
+def mended(post: Post) -> Post:
     """Half of a surrogate pair has no UTF-8 form. Its replacement is one character too, so spans hold."""
     text = json.dumps(msgspec.to_builtins(post), ensure_ascii=False)
     return msgspec.json.decode(_SURROGATE.sub("\ufffd", text), type=Post)
@@ -126,7 +126,7 @@ def stage(connection: sqlite3.Connection, files: Iterable[tuple[str, Iterable[Po
             try:
                 connection.executemany(_STAGE, rows := list(_rows(batch, f"#{number}", read + 1)))
             except UnicodeEncodeError:
-                connection.executemany(_STAGE, rows := list(_rows(map(_mended, batch), f"#{number}", read + 1)))
+                connection.executemany(_STAGE, rows := list(_rows(map(mended, batch), f"#{number}", read + 1)))
             digest.update(msgspec.json.encode(list(map(_IDENTITY, rows))))
             read += len(batch)
         staged.append(Staged(name, read, digest.hexdigest(), (before, last_key(connection, "staged"))))

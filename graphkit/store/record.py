@@ -219,6 +219,13 @@ class Record:
                 rows = [(name, network.digest, network.to_bytes()) for name, network in networks.items()]
                 connection.executemany("INSERT INTO networks VALUES (?, ?, ?)", rows)
 
+    def keep_thresholds(self, thresholds: Mapping[str, float]) -> None:
+        """Store the thresholds of the model in use, in place of any others."""
+        with self.writing() as connection:
+            if dict(connection.execute("SELECT task, score FROM thresholds")) != thresholds:
+                connection.execute("DELETE FROM thresholds")
+                connection.executemany("INSERT INTO thresholds VALUES (?, ?)", thresholds.items())
+
     def count_unscored(self, model: str | None) -> int:
         with self._explained():
             return int(self._connection.execute(f"SELECT count(*) FROM posts WHERE {_UNSCORED}", [model]).fetchone()[0])

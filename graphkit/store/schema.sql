@@ -51,6 +51,11 @@ CREATE TABLE networks (
     data BLOB NOT NULL
 );
 
+CREATE TABLE thresholds (
+    task TEXT PRIMARY KEY,
+    score REAL NOT NULL  -- From which the model in use flags.
+);
+
 CREATE TABLE reviews (
     post INTEGER NOT NULL REFERENCES posts,
     task TEXT,  -- Null for a note, which is about the whole post.

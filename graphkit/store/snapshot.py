@@ -51,6 +51,7 @@ class Snapshot:
     assessments: pl.DataFrame
     reviews: pl.DataFrame
     networks: dict[str, Network]
+    thresholds: dict[str, float]
     imports: pl.DataFrame
     """`name`, `posts`, `model` and `imported_at`, oldest first."""
     similar_posts: pl.DataFrame
@@ -101,6 +102,7 @@ def snapshot(record: Record, *, pseudonymous: bool = False) -> Snapshot:
         assessments = _table(connection, _MASKED_ASSESSMENTS if pseudonyms else "assessments", _ASSESSMENTS)
         reviews = _reviews(connection).drop("id")
         networks = connection.execute("SELECT name, data FROM networks ORDER BY name").fetchall()
+        thresholds = dict(connection.execute("SELECT task, score FROM thresholds ORDER BY task"))
         imports = _table(connection, "imports ORDER BY rowid", _IMPORTS)
         results = {name: read_result(connection, name) for name in _RESULTS}
         connection.execute("DROP TABLE IF EXISTS temp.masked")
@@ -114,6 +116,7 @@ def snapshot(record: Record, *, pseudonymous: bool = False) -> Snapshot:
         assessments,
         reviews,
         {name: Network.from_bytes(data) for name, data in networks},
+        thresholds,
         imports.with_columns(pl.col("imported_at").str.to_datetime("%+", time_unit="us", time_zone="UTC")),
         **results,
     )

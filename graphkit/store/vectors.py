@@ -5,13 +5,13 @@ No account is named here: the key of a post that it wrote stands for it, so pseu
 
 import io
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from graphkit.store.rows import CHUNK
+from graphkit.store.rows import CHUNK, POST_ID
 
 _PAIRS = pl.Schema({"post": pl.Int64, "other": pl.Int64, "similarity": pl.Float32})
 RESULTS = {
@@ -34,15 +34,26 @@ def outdate(connection: sqlite3.Connection) -> None:
     )
 
 
+def is_outdated(connection: sqlite3.Connection) -> bool:
+    """Whether `embed` was run, but not to its end on the present posts."""
+    query = "SELECT EXISTS (SELECT 1 FROM post_vectors) AND NOT EXISTS (SELECT 1 FROM results)"
+    return bool(connection.execute(query).fetchone()[0])
+
+
+def post_ids(connection: sqlite3.Connection) -> pl.DataFrame:
+    """Each `post` key with its `id` in the graph, in the order of the keys and of the graph's posts."""
+    rows = connection.execute(f"SELECT key, {POST_ID} FROM posts ORDER BY key").fetchall()
+    return pl.DataFrame(rows, schema={"post": pl.Int64, "id": pl.String}, orient="row")
+
+
 def posts_without_vectors(connection: sqlite3.Connection) -> list[tuple[int, str]]:
     """The key and text of each."""
     return connection.execute("SELECT key, text FROM posts WHERE key NOT IN (SELECT post FROM post_vectors)").fetchall()
 
 
-def save_post_vectors(
-    connection: sqlite3.Connection, keys: list[int], vectors: NDArray[np.float16], *, has_words: list[bool]
-) -> None:
-    rows = zip(keys, has_words, map(np.ndarray.tobytes, vectors.astype(_HALF)), strict=True)
+def save_post_vectors(connection: sqlite3.Connection, posts: Iterable[tuple[int, bool, NDArray[np.float16]]]) -> None:
+    """Each with its key, whether it has words, and its vector."""
+    rows = ((key, has_words, vector.astype(_HALF).tobytes()) for key, has_words, vector in posts)
     connection.executemany("INSERT INTO post_vectors VALUES (?, ?, ?)", rows)
 
 
@@ -63,8 +74,8 @@ def save_results(connection: sqlite3.Connection, tables: Mapping[str, pl.DataFra
     """Store tables of `RESULTS`, in place of all earlier ones."""
     connection.execute("DELETE FROM results")
     for name, table in tables.items():
-        for part in table.iter_slices(_PART):
-            part.write_parquet(data := io.BytesIO())
+        for start in range(0, len(table) or 1, _PART):
+            table.slice(start, _PART).write_parquet(data := io.BytesIO())
             connection.execute("INSERT INTO results VALUES (?, ?)", [name, data.getvalue()])
 
 

@@ -184,3 +184,11 @@ def test_the_snapshot_lists_the_imports_and_masks_their_names(record):
     assert imports["imported_at"].dtype.time_zone == "UTC"
     assert masked.imports["name"].to_list() == masked.posts["source"].unique(maintain_order=True).to_list()
     assert all(name.startswith("file_") for name in masked.imports["name"])
+
+
+def test_the_last_thresholds_are_kept_and_the_same_again_change_nothing(record):
+    record.keep_thresholds({"threat": 0.5, "spam": 0.9})
+    record.keep_thresholds({"threat": 0.7})
+    revision = record.revision
+    record.keep_thresholds({"threat": 0.7})
+    assert (snapshot(record).thresholds, record.revision) == ({"threat": 0.7}, revision)
