@@ -42,6 +42,7 @@ class Cascade:
         self.networks = networks
         self.settings = settings
         self.encoder = encoder
+        self.thresholds = {task: settings.thresholds[task] for task in settings.screens}
         self._heads = list(settings.encoder)
         self._lookups = {task: Lookup(networks[name]) for task, name in names.items()}
         digests = "".join(networks[name].digest for name in names.values()) + encoder.digest

@@ -16,6 +16,7 @@ class Combined:
     def __init__(self, default: Cascade, models: Sequence[Detector]) -> None:
         self._default, self._detectors = default, [default, *models]
         self.networks = {name: network for one in self._detectors for name, network in one.networks.items()}
+        self.thresholds = {task: score for one in self._detectors for task, score in one.thresholds.items()}
         digest = hashlib.sha256(" ".join(one.version for one in self._detectors).encode())
         self.version = f"{VERSION}+{digest.hexdigest()[:12]}"
 

@@ -112,6 +112,10 @@ class Detector(Protocol):
     def networks(self) -> Mapping[str, Network]:
         """The networks that its evidence points into."""
 
+    @property
+    def thresholds(self) -> Mapping[str, float]:
+        """For each task, the score from which it flags."""
+
     def detect(self, text: str) -> Detection: ...
 
     def detect_many(self, texts: Iterable[str]) -> Iterator[Detection]: ...

@@ -81,6 +81,10 @@ class Trained:
         threshold = best_threshold(list(map(calibration.probability, odds)), validation.labels)
         return replace(trained, calibration=calibration, threshold=threshold)
 
+    @property
+    def thresholds(self) -> Mapping[str, float]:
+        return {self.task: self.threshold}
+
     def with_threshold(self, threshold: float) -> Self:
         return replace(self, threshold=checked_threshold(self.task, threshold))
 
