@@ -33,6 +33,7 @@ class Cascade:
         self, networks: Mapping[str, Network], encoder: Encoder, settings: Settings, skimmer: Skimmer | None = None
     ) -> None:
         self.networks, self.encoder, self.settings, self.skimmer = networks, encoder, settings, skimmer
+        self.thresholds = {task: settings.thresholds[task] for task in settings.screens}
         self._screens = Screens(networks, encoder, skimmer, settings)
         self._tasks, self._heads = list(settings.screens), list(settings.encoder)
         self._nodes = [partial(self._screens.lookup.node, place) for place in range(len(self._tasks))]
