@@ -4,14 +4,16 @@ import sys
 from pathlib import Path
 
 import polars as pl
+from sklearn.metrics import average_precision_score
 
 from benchmarks.pool import candidates
 from benchmarks.scoring import compare, with_graphkit, with_scores
 from graphkit.detection.cascade import Cascade
-from graphkit.detection.heads import FACETS, HARMS
+from graphkit.detection.heads import FACETS, HARMS, TASKS
 from graphkit.detection.loading import load_cascade
 from training.corpora import GRAPHS, ROOT, held_out_rows, posts
-from training.examples import read_labels
+from training.examples import read_labels, read_rumours
+from training.teachers import STUDENT
 from training.verdicts import with_logits
 
 FROZEN = ROOT / "benchmarks" / "frozen"
@@ -46,12 +48,41 @@ def frozen_tweets(detector: Cascade, *names: str) -> pl.DataFrame:
 
 
 def rankings(detector: Cascade) -> None:
-    print("Test | Positives | Detoxify | graphkit | Errors, graphkit to Detoxify")
-    for name, (task, label) in PUBLIC.items():
-        print(f"{name}, {label}", compare(with_scores(held_out_rows(name), detector), task, label), sep=" | ")
+    tests = [
+        (f"{name}, {label}", with_scores(held_out_rows(name), detector), task, label)
+        for name, (task, label) in PUBLIC.items()
+    ]
     for title, names in (("frozen tweets", ["tweets.csv"]), ("pooled again", ["tweets.csv", "tweets-repooled.csv"])):
-        for task in HARMS:
-            print(f"{title}, {task}", compare(frozen_tweets(detector, *names), task, task), sep=" | ")
+        rows = frozen_tweets(detector, *names)
+        tests += [(f"{title}, {task}", rows, task, task) for task in HARMS]
+    print("Test | Positives | Detoxify | graphkit | Errors, graphkit to Detoxify")
+    for title, rows, task, label in tests:
+        print(title, compare(rows, task, label), sep=" | ")
+    if STUDENT.is_dir():
+        print(
+            "\nWhat speed costs | Positives | The full-size student, unscreened | graphkit | Errors, to the student's"
+        )
+        for title, rows, task, label in tests:
+            full = with_logits(rows, STUDENT).rename({f"{task}_logit": f"student_{task}"})
+            print(title, compare(full, task, label, "student"), sep=" | ")
+
+
+def rumours(detector: Cascade) -> None:
+    """PHEME's held-out threads share their stories with training rows, so they would flatter and are left out."""
+    print("\nFlagged as rumours")
+    flagged = pl.col("graphkit_rumour_flagged")
+    for name in ("tweeteval-irony", "tweeteval-emotion"):
+        print(name, share_of(with_graphkit(held_out_rows(name), detector), flagged), sep=" | ")
+    for name in ("rumours.txt", "not-rumours.txt"):
+        rows = pl.DataFrame({"text": (FROZEN / name).read_text("utf-8").splitlines()})
+        print(name, share_of(with_graphkit(rows, detector), flagged), sep=" | ")
+    tweets = with_graphkit(read_rumours(FROZEN / "rumour-tweets.csv").join(posts(), on=["set", "id"]), detector)
+    for (label,), rows in tweets.sort("rumour").group_by("rumour", maintain_order=True):
+        print(f"posts from outside PHEME, labelled {label}", share_of(rows, flagged), sep=" | ")
+    clear = tweets.filter(pl.col("rumour") != 0.5)
+    print(
+        f"average precision, without the halves | {average_precision_score(clear['rumour'], clear['graphkit_rumour']):.3f}"
+    )
 
 
 def flags(detector: Cascade, tweets: pl.DataFrame) -> None:
@@ -99,7 +130,7 @@ def screen(detector: Cascade, folder: Path) -> None:
     public = pl.concat(held_out_rows(name).select("text") for name in PUBLIC)
     for name, texts in (("held-out tweets", candidates().select("text")), ("public test rows", public)):
         rows = with_logits(texts, folder)
-        for task in HARMS:
+        for task in TASKS:
             scores = pl.Series(list(map(detector.settings.encoder[task].probability, rows[f"{task}_logit"])))
             unscreened = with_graphkit(rows.filter(scores >= detector.settings.thresholds[task]), detector)
             print(name, task, share_of(unscreened, pl.col(f"graphkit_{task}_flagged")), sep=" | ")
@@ -113,6 +144,7 @@ def main(folder: Path) -> None:
     flags(detector, tweets)
     thresholds(detector, tweets)
     facets(tweets)
+    rumours(detector)
     screen(detector, folder)
 
 

@@ -1,24 +1,24 @@
-"""Every figure of docs/performance.md: `python -m benchmarks.speed [--neo4j URI] [--peer]`, on a quiet machine.
+"""The commands' times in docs/performance.md: `python -m benchmarks.speed [--neo4j URI]`, on a quiet machine.
 
-Each command runs as a new process.
-`--neo4j` needs an empty database and leaves it empty, and `--peer` the `train` extra.
+Each runs as a new process. `--neo4j` needs an empty database, and leaves it empty.
 """
 
 import argparse
+import io
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
 
-from graphkit import detect, detect_many, load_detector
+import polars as pl
+
 from graphkit.cypher.ledger import KEY
 from graphkit.cypher.server import Connection, Server
-from training.corpora import DATA, ROOT, held_out_rows, read_set
+from training.corpora import DATA, ROOT, read_set
 
 PHEME = DATA / "pheme" / "posts.jsonl.gz"
 QUERY = (
@@ -64,36 +64,29 @@ def commands(folder: Path, neo4j: str | None) -> None:
             session.run(f"MATCH (n) WHERE n.{KEY} IS NOT NULL CALL (n) {{ DETACH DELETE n }} IN TRANSACTIONS").consume()
 
 
-def rate(name: str, texts: list[str], score: Callable[[list[str]], Iterable[object]]) -> None:
-    start = time.perf_counter()
-    done = sum(1 for _ in score(texts))
-    print(f"{name} | {done / (time.perf_counter() - start):,.0f} posts/s", flush=True)
-
-
-def scoring(peer: bool) -> None:
-    tweets = [*held_out_rows("pheme").head(10_000)["text"], *held_out_rows("tweeteval-sentiment").head(10_000)["text"]]
-    tweets = sorted(set(tweets), key=lambda text: text[::-1])
-    detect("load the model")
-    rate("detect_many", tweets, detect_many)
-    times, statuses, fresh = [], [], load_detector()
-    for text in tweets[::5]:
-        start = time.perf_counter()
-        statuses.append(detect(text, detector=fresh).threat.status)
-        times.append(1000 * (time.perf_counter() - start))
-    cuts = statistics.quantiles(times, n=100)
-    print(f"one detect() | median {cuts[49]:.2f} ms, 99th percentile {cuts[98]:.2f} ms")
-    print(f"read by the encoder | {statuses.count('read') / len(statuses):.0%}")
-    if peer:
-        from benchmarks.detoxify import Detoxify
-
-        rate("Detoxify, fp32, sorted batches", tweets[::20], Detoxify().score)
+def streams(folder: Path) -> None:
+    tweets = pl.concat([read_set("pheme").drop_nulls("in_reply_to")["text"], read_set("tweeteval-sentiment")["text"]])
+    tweets = tweets.unique().sort().sample(100_000, shuffle=True, seed=0)
+    tweets.to_frame().write_ndjson(file := folder / "tweets.jsonl")
+    seconds = process("detect --input, 100,000 tweets", "-m", "graphkit", "detect", "--input", file)
+    print(f"detect --input | {len(tweets) / seconds:,.0f} posts/s")
+    waits, command = [], [sys.executable, "-m", "graphkit", "detect", "--input", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as child:
+        assert child.stdin and child.stdout
+        answers = io.BufferedReader(child.stdout)  # type: ignore[type-var]
+        for line in file.read_bytes().splitlines(keepends=True)[:1001]:
+            start = time.perf_counter()
+            child.stdin.write(line)
+            answers.readline()
+            waits.append(1000 * (time.perf_counter() - start))
+    print(f"a live line, once started | median {statistics.median(waits[1:]):.1f} ms, longest {max(waits[1:]):.1f} ms")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--neo4j")
-    parser.add_argument("--peer", action="store_true")
+    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the projects")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        commands(Path(scratch), options.neo4j)
-    scoring(options.peer)
+        streams(Path(scratch))
+        commands(options.keep or Path(scratch), options.neo4j)
