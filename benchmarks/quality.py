@@ -80,9 +80,7 @@ def rumours(detector: Cascade) -> None:
     for (label,), rows in tweets.sort("rumour").group_by("rumour", maintain_order=True):
         print(f"posts from outside PHEME, labelled {label}", share_of(rows, flagged), sep=" | ")
     clear = tweets.filter(pl.col("rumour") != 0.5)
-    print(
-        f"average precision, without the halves | {average_precision_score(clear['rumour'], clear['graphkit_rumour']):.3f}"
-    )
+    print(f"AP without the halves | {average_precision_score(clear['rumour'], clear['graphkit_rumour']):.3f}")
 
 
 def flags(detector: Cascade, tweets: pl.DataFrame) -> None:

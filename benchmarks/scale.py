@@ -1,4 +1,4 @@
-"""`analyze` on many invented posts: `python -m benchmarks.scale FOLDER [POSTS...]`, by default 100,000 and a million."""
+"""`analyze` on many invented posts: `python -m benchmarks.scale FOLDER [POSTS...]`."""
 
 import sys
 from pathlib import Path
@@ -17,11 +17,13 @@ def invented(count: int, seed: int) -> pl.DataFrame:
     """Distinct posts, each the halves of two real tweets, over 30 days. A few accounts write much and draw replies."""
     chance, row = np.random.default_rng(seed), np.arange(count)
     real = pl.concat(read_set(name)["text"] for name in ("pheme", "tweeteval-sentiment"))
-    words = real.str.replace_all(r"@\w+ ?", "").str.split(" ").to_frame().filter(pl.col("text").list.len() > 5)["text"]
-    heads, tails = (half(words.list.len() // 2).list.join(" ") for half in (words.list.head, words.list.tail))
-    texts = (heads.sample(2 * count, with_replacement=True, seed=seed) + " ") + tails.sample(
-        2 * count, with_replacement=True, seed=seed + 1000
+    words = real.str.replace_all(r"@\w+ ?", "").str.split(" ").to_frame().filter(pl.col("text").list.len() > 5)
+    text = pl.col("text").list
+    heads, tails = (
+        words.select(half(text.len() // 2).list.join(" "))["text"][chance.integers(words.height, size=2 * count)]
+        for half in (text.head, text.tail)
     )
+    texts = heads + " " + tails
     authors = (count // _POSTS_AN_ACCOUNT * chance.random(count) ** 3).astype(int)
     # Mostly a recent post, and often one of the few that everybody answers.
     parents, crowd = row - 1 - chance.geometric(0.002, count), chance.random(count) < 0.5
