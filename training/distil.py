@@ -1,6 +1,7 @@
 """Make the shipped encoder: `python -m training.distil [FOLDER]`. A stopped run goes on from its last epoch.
 
 The student is narrowed to under half of its work. It then learns its own former verdicts again, and rumours.
+The student itself ships beside it, as its referee.
 """
 
 import random
@@ -76,7 +77,7 @@ def main(out: Path) -> None:
             facet_weights=rarity(rows),
             checkpoint=checkpoint,
         )
-    Encoder(export(model), student.tokenizer).save(out)
+    Encoder(export(model), student.tokenizer, student.model).save(out)
     checkpoint.rename(checkpoint.with_suffix(".done"))
 
 

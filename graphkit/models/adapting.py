@@ -76,7 +76,9 @@ def adapt(train: Examples, validation: Examples, run: Run, *, epochs: int, rate:
     batch = 32 if len(train) > 2000 else 16
     with torch.random.fork_rng():
         torch.manual_seed(run.seed)
-        model = Transformer.from_onnx(shipped.encoder.model)
+        # The referee is the more accurate, but knows nothing of rumours.
+        start = shipped.encoder.referee if train.task != "rumour" else None
+        model = Transformer.from_onnx((start or shipped.encoder).model)
         model.freeze(0)
         if column is None:
             model.new_heads(len(heads))
