@@ -25,8 +25,8 @@ from graphkit.models.post_vectors import SENTENCE_MODEL
 from graphkit.models.sentence_model import SentenceModel
 from graphkit.models.windows import sentences_of
 
-_AT_ONCE = 256  # Posts. It bounds the memory of scoring.
-_SENTENCES = 32  # In one call of the encoder.
+_AT_ONCE = 1024  # Posts. It bounds the memory of scoring.
+_SENTENCES = {"cpu": 32, "cuda": 512}  # In one call of the encoder.
 _BATCH = 32
 _FEWEST_STEPS = 20  # In an epoch, so that a small table is not judged before it has been learned.
 _PLAN, _WEIGHTS = "network.json", "weights.safetensors"
@@ -46,8 +46,9 @@ class _WordModel(SentenceModel):
         """For each sentence, shape (words, width): the mean state of each word's pieces."""
         found: dict[int, Tensor] = {}
         order = sorted(range(len(sentences)), key=lambda row: len(sentences[row]))
-        for start in range(0, len(order), _SENTENCES):
-            rows = order[start : start + _SENTENCES]
+        size = _SENTENCES[self._device.type]
+        for start in range(0, len(order), size):
+            rows = order[start : start + size]
             some = [sentences[row] for row in rows]
             batch = self._tokenizer(some, is_split_into_words=True, truncation=True, padding=True, return_tensors="pt")
             with torch.no_grad():
@@ -84,7 +85,7 @@ def read_posts(texts: Sequence[str], encoder: str, run: Run) -> list[Read]:
     new = [text for text in dict.fromkeys(texts) if text not in known]
     for start in range(0, len(new), _AT_ONCE):
         some = new[start : start + _AT_ONCE]
-        known.update(zip(some, _read(some, encoder, run.device), strict=True))
+        known.update(zip(some, _read(some, encoder, device_of(run).type), strict=True))
         run.progress("Reading words", start + len(some), len(new))
     return [known[text] for text in texts]
 
@@ -131,8 +132,8 @@ class _Plan(msgspec.Struct):
 class CanarDeep(Model):
     """A table of texts has no profiles and no counts, so this is the text branch alone."""
 
-    def __init__(self, plan: _Plan) -> None:
-        self.plan = plan
+    def __init__(self, plan: _Plan, device: str = "cpu") -> None:
+        self.plan, self.device = plan, device
         self.network = TextNetwork(plan.width, plan.units, plan.classes)
 
     @classmethod
@@ -156,7 +157,7 @@ class CanarDeep(Model):
         steps = math.ceil(len(train) / _BATCH)
         passes = math.ceil(_FEWEST_STEPS / steps)
         with seeded(run.seed, device):
-            model = cls(_Plan(encoder, posts[0].words.shape[1], settings["units"], len(train.classes)))
+            model = cls(_Plan(encoder, posts[0].words.shape[1], settings["units"], len(train.classes)), run.device)
             network = model.network.to(device)
 
             def judge() -> float:
@@ -180,10 +181,10 @@ class CanarDeep(Model):
         return model
 
     def predict(self, texts: Sequence[str]) -> NDArray[np.float64]:
-        return np.asarray(self.network.read(texts, self.plan.encoder, Run())[0].double().softmax(1))
+        return np.asarray(self.network.read(texts, self.plan.encoder, Run(device=self.device))[0].double().softmax(1))
 
     def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return np.asarray(self.network.read(texts, self.plan.encoder, Run())[1])
+        return np.asarray(self.network.read(texts, self.plan.encoder, Run(device=self.device))[1])
 
     def save(self, folder: Path) -> None:
         (folder / _PLAN).write_bytes(msgspec.json.encode(self.plan))

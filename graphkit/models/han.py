@@ -104,10 +104,10 @@ class Han(Neural):
         for word, share in zip(words, shares.tolist(), strict=True):
             by_word[word.span] += share
             by_sentence[word.sentence] += share
-        return [*_largest("attention", text, by_word, _MOST), *_largest("span", text, by_sentence, 1)]
+        return [*largest("attention", text, by_word, _MOST), *largest("span", text, by_sentence, 1)]
 
 
-def _largest(kind: Literal["attention", "span"], text: str, shares: dict[Span, float], most: int) -> list[Evidence]:
+def largest(kind: Literal["attention", "span"], text: str, shares: dict[Span, float], most: int) -> list[Evidence]:
     """Those with at least a quarter of the first one's share."""
     ranked = sorted(shares.items(), key=lambda item: -item[1])[:most]
     return [

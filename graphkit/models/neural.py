@@ -109,7 +109,7 @@ class Neural(Model):
         for key, value in settings.items():
             if key == "dropout" and not 0 <= value < 1:
                 raise InputError(f"The setting dropout of {name} is {value}. Give 0 or more, and less than 1.")
-            if key not in ("dropout", "vectors") and not 0 < value < math.inf:
+            if key not in ("dropout", "vectors") and not isinstance(value, bool) and not 0 < value < math.inf:
                 raise InputError(f"The setting {key} of {name} is {value}. Give a number above 0.")
         if settings.setdefault("vectors", RANDOM) != RANDOM:
             if "embedding" in run.settings:

@@ -119,7 +119,9 @@ class Gnn(Member, frozen=True):
             kept = (chance.random((len(rows), inputs.shape[1])) > _DROPOUT) / np.float32(1 - _DROPOUT)
             known = forgetting(self.blocks, len(rows), chance)
             kept[:, : known.shape[1]] *= known
-            return network(forest._replace(inputs=forest.inputs * inputs.new_tensor(kept)[forest.trees]))
+            # In half precision, a mean over more than 256 posts would be miscounted.
+            with torch.autocast(inputs.device.type, enabled=False):
+                return network(forest._replace(inputs=forest.inputs * inputs.new_tensor(kept)[forest.trees]))
 
         return weights | fitted(
             lambda: _Network(inputs.shape[1], self.units, self.layers),
