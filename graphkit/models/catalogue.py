@@ -15,6 +15,8 @@ _CLASSES = {
     "gru": "recurrent.Recurrent",
     "fasttext": "fasttext.FastText",
     "han": "han.Han",
+    "canardeep": "canardeep.CanarDeep",
+    "tweet-gnn": "tweet_gnn.TweetGnn",
     "detthr": "detthr.DetThr",
     "vader": "sentiment.Sentiment",
     "textblob": "sentiment.Sentiment",
