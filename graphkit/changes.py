@@ -1,7 +1,7 @@
 """Adding posts to a project, and erasing an account from it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, tee
 from pathlib import Path
@@ -14,6 +14,7 @@ from graphkit.progress import Progress
 from graphkit.readers.fields import Options
 from graphkit.readers.files import Problem, read_sources
 from graphkit.readers.given import as_posts
+from graphkit.store import shares
 from graphkit.store.record import Record
 from graphkit.workspace import Workspace
 
@@ -50,19 +51,37 @@ class Erasure:
 
 def add(space: Workspace, posts: Posts, options: Options, load: Callable[[], Detector]) -> Added:
     problems = list[Problem]()
-    if isinstance(posts, str | os.PathLike):
+    kept = shares.find(Path(posts)) if isinstance(posts, str | os.PathLike) else None
+    files: Iterable[tuple[str, Iterable[Post]]]
+    if kept:
+        files = kept.sources(problems.append)
+    elif isinstance(posts, str | os.PathLike):
         files = ((file.name, file.posts) for file in read_sources(Path(posts), options, problems.append))
     else:
-        files = (file for file in [("posts", as_posts(posts, options, problems.append))])
+        files = [("posts", as_posts(posts, options, problems.append))]
     sources = _counted(files, space.progress)
     # A file that is missing or of the wrong kind fails here, before a project is made for it.
     first = [(name, chain(list(islice(found, 1)), found)) for name, found in islice(sources, 1)]
-    detector = load()
+    detector = kept.before(load(), problems.append) if kept else load()
     with space.writer(create=True) as record:
         stored = record.add(chain(first, sources), detector.version)
         record.keep_networks(detector.networks)
+        record.keep_thresholds(detector.thresholds)
         _score(record, detector, detector.version, space.progress)
     return Added(*stored, tuple(problems))
+
+
+def add_files(
+    space: Workspace, paths: Sequence[str | os.PathLike[str]], options: Options, load: Callable[[], Detector]
+) -> list[Added]:
+    from graphkit.cluster import Cluster
+
+    if not isinstance(cluster := load(), Cluster):
+        return [add(space, path, options, load) for path in paths]
+    with space.writer(create=True) as record, shares.waiting(space.folder) as folder:
+        # Shares hold names, so a pseudonymous project reads for itself, and the workers get only masked texts.
+        ready = paths if record.pseudonymous else cluster.share(paths, folder, options, space.progress)
+        return [add(space, path, options, load) for path in ready]
 
 
 def erase(space: Workspace, account: str, load: Callable[[], Detector]) -> Erasure:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from graphkit.detection.heads import HARMS
 from graphkit.errors import InputError, ProjectError
-from graphkit.export.files import UNFINISHED, check_destination, opens_with
+from graphkit.export.files import UNFINISHED, check_destination
 from graphkit.export.flagged import queue
-from graphkit.export.openings import EXPORT_OPENINGS
+from graphkit.export.openings import EXPORT_OPENINGS, opens_with
 from graphkit.exporting import Request, digest_of, export, is_own_sheet
 from graphkit.graph.views import scored_tasks
 from graphkit.review import Sheet

@@ -1,7 +1,7 @@
 """Project, which joins reading, detection, the record, Cypher and the exports."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -19,7 +19,7 @@ from graphkit.graph.schema import PropertyGraph
 from graphkit.graph.view import View
 from graphkit.graph.views import scored_tasks, view
 from graphkit.progress import Progress, silent
-from graphkit.readers.fields import Options
+from graphkit.readers.options import USUAL, Options
 from graphkit.review import read_verdict, reviewer_name
 from graphkit.store.reviews import Review, add_reviews
 from graphkit.store.snapshot import review_history
@@ -92,6 +92,10 @@ class Project:
             sheet=sheet,
         )
         return changes.add(self._space, posts, options, self._chosen_detector)
+
+    def add_files(self, paths: Sequence[str | os.PathLike[str]], options: Options = USUAL) -> list[changes.Added]:
+        """`add` for each file or folder. Where the detector is a `Cluster`, its workers read them, all at once."""
+        return changes.add_files(self._space, paths, options, self._chosen_detector)
 
     def erase(self, account: str) -> changes.Erasure:
         """Remove an account, by its name or id, from the record and from all that was made of it, for good."""
@@ -208,8 +212,8 @@ class Project:
         timeout: float = DEFAULT_TIMEOUT,
         neo4j: "Server | str | None" = None,
         **options: Any,
-    ) -> list[Path]:
-        """Write a named graph, a query's result, `flagged` or `report`, and return the files.
+    ) -> exporting.Exported:
+        """Write a named graph, a query's result, `flagged` or `report`.
 
         The ending of `path` picks the format. A graph takes the options of `view`, and a query those of `query`.
         """

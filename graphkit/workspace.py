@@ -14,6 +14,7 @@ from graphkit.graph.projection import project
 from graphkit.graph.schema import PropertyGraph
 from graphkit.progress import Progress
 from graphkit.store import record as store
+from graphkit.store import shares
 from graphkit.store.snapshot import snapshot
 from graphkit.version import VERSION
 
@@ -65,6 +66,8 @@ class Workspace:
         except OSError as error:
             raise ProjectError(f"Cannot write to {self.folder}: {error.strerror}. Check its rights and room.") from None
         try:
+            if self._lock.lock_counter == 1:
+                shares.clear_waiting(self.folder)
             yield record
         finally:
             self._lock.release()

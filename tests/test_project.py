@@ -37,6 +37,7 @@ class Counting:
 
     def __init__(self, limit=None):
         self.version, self.networks = default_detector().version, default_detector().networks
+        self.thresholds = default_detector().thresholds
         self.limit, self.seen = limit, 0
 
     def detect_many(self, texts):

@@ -2,15 +2,16 @@
 
 import sys
 from contextlib import nullcontext
-from dataclasses import asdict
-from itertools import tee
+from itertools import chain, tee
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Context, Exit, Option, Typer
 
 import graphkit
+from graphkit.cli.cluster import detector_on, score
 from graphkit.cli.embedding import embed
+from graphkit.cli.exporting import export
 from graphkit.cli.keeping import erase, note_dropped, review
 from graphkit.cli.labelling import label
 from graphkit.cli.learning import evaluate, train
@@ -20,14 +21,18 @@ from graphkit.cli.options import (
     Folder,
     IdColumn,
     Models,
+    Neo4j,
     NetworksFrom,
+    Parameters,
     Pseudonymise,
     ReplyColumn,
+    Scheduler,
     Sheet,
     TextColumn,
     Thresholds,
     TimeColumn,
-    chosen_detector,
+    Timeout,
+    detector_loader,
     key_values,
 )
 from graphkit.cli.padding import padding
@@ -55,6 +60,7 @@ def root(
 
 @app.command()
 def detect(
+    context: Context,
     text: Annotated[str | None, Argument(help="One post.")] = None,
     file: Annotated[Path | None, Option("--input", help="A file or folder of posts, or - for a live stream.")] = None,
     form: Annotated[
@@ -67,6 +73,7 @@ def detect(
     models: Models = None,
     thresholds: Thresholds = None,
     networks_from: NetworksFrom = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Assess one post, or each post of a file."""
     from graphkit.readers.fields import Options
@@ -74,7 +81,7 @@ def detect(
 
     if (text is None) == (file is None):
         raise InputError("Give either a post's text or --input FILE.")
-    detector = chosen_detector(models, thresholds, networks_from)
+    detector = detector_on(context, scheduler, detector_loader(models, thresholds, networks_from))
     if file is None:
         result = graphkit.detect(text or "", detector=detector)
         if form in (None, "text"):
@@ -112,6 +119,7 @@ def detect(
 
 @app.command()
 def analyze(
+    context: Context,
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Exports, tables or folders of them, or -.")],
     out: Annotated[Path, Option(metavar="DIR", help="The project's folder, new or existing.")],
     text_column: TextColumn = None,
@@ -125,10 +133,12 @@ def analyze(
     models: Models = None,
     thresholds: Thresholds = None,
     networks_from: NetworksFrom = None,
+    scheduler: Scheduler = None,
 ) -> None:
-    """Read, score and store posts, then write Gephi files and a review queue."""
+    """Read, score and store posts, then write Gephi files, a review queue and a report."""
     from graphkit.readers.fields import Options
     from graphkit.readers.files import check_file
+    from graphkit.store import shares
 
     options = Options(
         text_column=text_column,
@@ -140,16 +150,19 @@ def analyze(
         sheet=sheet,
     )
     for file in files:
-        check_file(file, options)
-    detector = chosen_detector(models, thresholds, networks_from)
+        if not shares.find(file):
+            check_file(file, options)
+    detector = detector_on(context, scheduler, detector_loader(models, thresholds, networks_from))
     with (
         progress_bars() as progress,
         graphkit.Project(out, detector=detector, pseudonymise=pseudonymise, progress=progress) as project,
     ):
         project.outputs()
         summary = []
-        for file in files:
-            added = project.add(file, **asdict(options))
+        # One at a time, a file's problems are told before the next is read.
+        batches = [files] if scheduler else [[file] for file in files]
+        results = chain.from_iterable(project.add_files(batch, options) for batch in batches)
+        for file, added in zip(files, results, strict=True):
             print_problems(added.problems)
             skipped = sum(problem.skipped for problem in added.problems)
             erased = f", {added.erased:,} of erased accounts left out" if added.erased else ""
@@ -162,8 +175,7 @@ def analyze(
 
 def _list_queries(asked: bool) -> None:
     if asked:
-        for named in map(library.describe, library.names()):
-            print(f"{named.name}: {named.purpose}", *named.parameters, sep="\n    ")
+        print(*map(library.describe, library.names()), sep="\n")
         raise Exit
 
 
@@ -171,10 +183,10 @@ def _list_queries(asked: bool) -> None:
 def query(
     folder: Folder,
     text: Annotated[str, Argument(metavar="QUERY", help="Cypher, or the name of a query in --list.")],
-    parameters: Annotated[list[str] | None, Option("--param", metavar="NAME=VALUE", help="JSON, or else text.")] = None,
+    parameters: Parameters = None,
     form: Annotated[Literal["table", "json"], Option("--format")] = "table",
-    timeout: Annotated[float, Option(help="Seconds.")] = DEFAULT_TIMEOUT,
-    neo4j: Annotated[str | None, Option(metavar="URI", help="Ask this server, not the embedded engine.")] = None,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    neo4j: Neo4j = None,
     listing: Annotated[
         bool, Option("--list", callback=_list_queries, is_eager=True, help="Show the named queries.")
     ] = False,
@@ -183,24 +195,10 @@ def query(
     values = key_values(parameters, keep_text=library.text_parameters(text))
     with progress_bars() as progress, graphkit.Project(folder, progress=progress) as project:
         rows = project.query(text, values, timeout=timeout, neo4j=neo4j)
-    print_rows(rows, form)
+    print_rows(rows, form, why_empty=library.why_empty(text))
 
 
-@app.command()
-def export(
-    folder: Folder,
-    graph: Annotated[
-        str, Argument(help="threat, extremism, accounts, thrnet, extnet, detthr, or flagged for the queue.")
-    ],
-    out: Annotated[Path, Option(metavar="FILE", help="A .gexf file, or .csv for the queue.")],
-    max_nodes: Annotated[int | None, Option(help="Prune to this many nodes; 0 keeps everything.")] = None,
-    pseudonymise: Pseudonymise = False,
-) -> None:
-    """Write a graph for Gephi, or the review queue."""
-    with progress_bars() as progress, graphkit.Project(folder) as project:
-        progress("Exporting", 0, None)
-        project.export(graph, out, max_nodes=max_nodes, pseudonymise=pseudonymise)
-    print(f"Wrote {out}")
+app.command()(export)
 
 
 @app.command()
@@ -214,5 +212,5 @@ def sync(
     print(f"Wrote {report.written:,} nodes and edges, and removed {report.removed:,}")
 
 
-for command in (review, erase, embed, evaluate, train, label, padding):
+for command in (review, erase, embed, score, evaluate, train, label, padding):
     app.command()(command)

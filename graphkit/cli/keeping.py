@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 import graphkit
-from graphkit.cli.options import Folder, Models, NetworksFrom, Thresholds, chosen_detector
+from graphkit.cli.options import Folder, Models, NetworksFrom, Thresholds, detector_loader
 from graphkit.cli.terminal import note, print_rows, printable, progress_bars
 from graphkit.errors import InputError
 
@@ -91,6 +91,7 @@ def review(
         if not project.update_queue():
             note(f"{folder / 'flagged.csv'} holds edits that are not on record, so it was left as it is.")
     print(summary)
+    note(f"To see the verdicts in the report, run: graphkit export {folder} report --out {folder / 'report.html'}")
 
 
 def erase(
@@ -101,7 +102,7 @@ def erase(
     networks_from: NetworksFrom = None,
 ) -> None:
     """Remove an account for good: its posts, and the copies and mentions of them."""
-    detector = chosen_detector(models, thresholds, networks_from)
+    detector = detector_loader(models, thresholds, networks_from)()
     with progress_bars() as progress, graphkit.Project(folder, detector=detector, progress=progress) as project:
         erasure = project.erase(account)
         note_dropped(project, folder)

@@ -1,7 +1,8 @@
 """The options that several commands share, and their parsing."""
 
 import json
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,6 +29,12 @@ Pseudonymise = Annotated[
     bool, Option("--pseudonymise", "--pseudonymize", help="Put keyed hashes for names, ids and links to profiles.")
 ]
 Thresholds = Annotated[list[str] | None, Option("--threshold", metavar="TASK=SCORE", help="Flag from this score.")]
+Parameters = Annotated[
+    list[str] | None, Option("--param", metavar="NAME=VALUE", help="A query's parameter: JSON, or else text.")
+]
+Timeout = Annotated[float, Option(help="Seconds that a query may take.")]
+Neo4j = Annotated[str | None, Option(metavar="URI", help="Ask this server, not the embedded engine.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster, as tcp://HOST:8786.")]
 NetworksFrom = Annotated[
     str | None,
     Option(metavar="URI", help="Use the networks in this Neo4j database, with any edits made there."),
@@ -48,8 +55,10 @@ def key_values(pairs: Iterable[str] | None, *, keep_text: Container[str] = ()) -
     return values
 
 
-def chosen_detector(models: list[Path] | None, thresholds: list[str] | None, networks_from: str | None) -> Detector:
-    """The detector that the options ask for."""
+def detector_loader(
+    models: list[Path] | None, thresholds: list[str] | None, networks_from: str | None
+) -> Callable[[], Detector]:
+    """What loads the detector that the options ask for, here or on a worker."""
     from graphkit.api import load_detector
 
     networks = None
@@ -57,4 +66,5 @@ def chosen_detector(models: list[Path] | None, thresholds: list[str] | None, net
         from graphkit import Server, load_networks
 
         networks = load_networks(Server.from_environment(networks_from))
-    return load_detector(*models or (), networks=networks, thresholds=key_values(thresholds))
+    folders = [folder.absolute() for folder in models or ()]
+    return partial(load_detector, *folders, networks=networks, thresholds=key_values(thresholds))

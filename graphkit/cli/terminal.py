@@ -58,13 +58,13 @@ def _cell(value: object) -> str:
     return "" if value is None else printable(_plain(value))
 
 
-def print_rows(rows: Sequence[Mapping[str, Any]], form: str = "table") -> None:
+def print_rows(rows: Sequence[Mapping[str, Any]], form: str = "table", *, why_empty: str = "") -> None:
     """JSON, or else a table on a terminal and tab-separated lines in a pipe."""
+    if not rows:
+        note(f"No rows. {why_empty}".strip())
     if form == "json":
         print(as_json(rows))
-        return
-    if not rows:
-        note("No rows.")
+    if form == "json" or not rows:
         return
     header, *lines = ([_cell(value) for value in row] for row in (rows[0], *(row.values() for row in rows)))
     if not sys.stdout.isatty():

@@ -1,16 +1,15 @@
-"""How a view looks: its communities, sizes, colours and positions."""
+"""How a view looks: its sizes, colours and positions."""
 
-import math
-import statistics
-from collections import Counter, defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from graphkit.graph.communities import Ties, communities
+from graphkit.graph.communities import Ties
 from graphkit.graph.layout import Box, Point, layout
-from graphkit.graph.views import View
+from graphkit.graph.measures import damped
+from graphkit.graph.view import EDGE, View
 
 Colour = tuple[int, int, int]
 
@@ -39,72 +38,75 @@ _MARGIN = 20.0
 _LETTER, _CAPITAL = 1.3, 1.8  # Widths in radii of the node, measured on Gephi's drawings in its default font.
 _MOST_LETTERS = 24  # One very long label should not push everything else away.
 _MOST_LABELLED = 2_000  # Beyond this nobody shows all labels at once, so they get no room.
+_MOST_PLACED = 10_000  # The layout's time grows faster than the nodes, and Gephi's own uses every core.
 
 
 @dataclass(frozen=True)
 class Drawing:
-    """A view's tables in a fixed order, with a `community` for each node, and the look of each row."""
+    """A view's tables in a fixed order, and the look of each row."""
 
     nodes: pl.DataFrame
     edges: pl.DataFrame
     sizes: list[float]
     positions: list[Point]
+    """Empty for a graph that is too large to lay out."""
     node_colours: list[Colour]
     edge_colours: list[Colour]
 
 
+def ordered(view: View) -> View:
+    """`view` with its rows in a fixed order, so that nothing depends on the order in which they came."""
+    return replace(view, nodes=view.nodes.sort("id"), edges=view.edges.sort(EDGE))
+
+
 def draw(view: View) -> Drawing:
-    """Lay out and colour `view`. The result does not depend on the order of its rows."""
-    nodes, edges = view.nodes.sort("id"), view.edges.sort("source", "target", "kind")
-    numbers = {key: number for number, key in enumerate(nodes["id"])}
-    ends = [(numbers[source], numbers[target]) for source, target in edges["source", "target"].iter_rows()]
-    ties = _ties(ends, edges["weight"].to_list())
-    groups = communities(nodes.height, ties)
-    degrees = Counter(node for pair in ties for node in pair)
-    sizes = _sizes(nodes[view.size_by], degrees)
+    """Lay out and colour a measured view."""
+    view = ordered(view)
+    nodes, ends = view.nodes, view.ends()
+    groups = ranks(nodes["community"])
+    sizes = _sizes(levels(nodes[view.size_by]), np.bincount(ends.ravel(), minlength=nodes.height))
 
-    colours = [
-        _PALETTE[group] if group < len(_PALETTE) and degrees[node] else _GREY for node, group in enumerate(groups)
-    ]
+    shades, grey, dark = (*_PALETTE, _GREY, _DARK), len(_PALETTE), len(_PALETTE) + 1
+    colours = np.where(nodes["community"].is_null(), grey, groups.clip(max=grey))
     if view.stress_by:
-        edge_colours = [_DARK if stressed else _GREY for stressed in edges[view.stress_by] > 0]
+        edge_colours = np.where(view.edges[view.stress_by].fill_null(0) > 0, dark, grey)
     else:
-        edge_colours = [colours[first] if groups[first] == groups[last] else _GREY for first, last in ends]
-    return Drawing(
-        nodes.with_columns(community=pl.Series(groups, dtype=pl.Int32)),
-        edges,
-        sizes,
-        layout(_boxes(nodes["label"], sizes), ties, groups),
-        colours,
-        edge_colours,
-    )
+        edge_colours = np.where(groups[ends[:, 0]] == groups[ends[:, 1]], colours[ends[:, 0]], grey)
+    positions = place(view, _boxes(nodes["label"], sizes)) if nodes.height <= _MOST_PLACED else []
+    node_shades, edge_shades = ([shades[one] for one in found.tolist()] for found in (colours, edge_colours))
+    return Drawing(nodes, view.edges, sizes, positions, node_shades, edge_shades)
 
 
-def _ties(ends: list[tuple[int, int]], weights: list[float]) -> Ties:
-    ties: defaultdict[tuple[int, int], float] = defaultdict(float)
-    for (source, target), weight in zip(ends, weights, strict=True):
-        if source != target:
-            ties[min(source, target), max(source, target)] += weight
-    return dict(zip(ties, _damped(ties.values()), strict=True))
+def ranks(groups: pl.Series) -> NDArray[np.int64]:
+    """For each node, its group's place by the members that are shown, from 0. Nodes of no group follow, each alone."""
+    group, row = pl.col("group"), pl.int_range(pl.len())
+    members = pl.when(group.is_null()).then(0).otherwise(pl.len().over(group).cast(pl.Int64))
+    key = pl.struct(members=-members, group=group, alone=pl.when(group.is_null()).then(row).otherwise(0))
+    return groups.to_frame("group").select(key.rank("dense").cast(pl.Int64) - 1).to_series().to_numpy()
 
 
-def _sizes(values: pl.Series, degrees: Counter[int]) -> list[float]:
-    levels = _damped(values.fill_null(0).clip(0).to_list())
-    least, most = min(levels, default=0), max(levels, default=0)
-    if least == most:
-        return [_SMALLEST] * len(levels)
-    sizes = [_SMALLEST + (_LARGEST - _SMALLEST) * (level - least) / (most - least) for level in levels]
-    sizes[min(range(len(sizes)), key=lambda node: (sizes[node], degrees[node]))] = _ANCHOR
+def levels(values: pl.Series) -> NDArray[np.float64]:
+    """From 0 for the least value to 1 for the greatest, on a log scale."""
+    found = damped(values.fill_null(0).clip(0).to_numpy())
+    return (found - found.min()) / np.ptp(found) if found.size and np.ptp(found) else np.zeros(found.size)
+
+
+def place(view: View, boxes: list[Box]) -> list[Point]:
+    """A position for each node, at which its box overlaps no other."""
+    pairs = pl.DataFrame(np.sort(view.ends()), ["first", "last"], orient="row").with_columns(view.edges["weight"])
+    pairs = pairs.filter(pl.col("first") != pl.col("last")).group_by("first", "last", maintain_order=True).sum()
+    ties: Ties = dict(zip(pairs["first", "last"].iter_rows(), damped(pairs["weight"]).tolist(), strict=True))
+    return layout(boxes, ties, ranks(view.nodes["community"]).tolist())
+
+
+def _sizes(shares: NDArray[np.float64], degrees: NDArray[np.int64]) -> list[float]:
+    sizes: list[float] = (_SMALLEST + (_LARGEST - _SMALLEST) * shares).tolist()
+    if shares.any():
+        sizes[np.lexsort((degrees, shares))[0]] = _ANCHOR
     return sizes
 
 
-def _damped(values: Collection[float]) -> list[float]:
-    """On a log scale. Counts span thousands, and the hubs' would otherwise decide everything."""
-    typical = statistics.median([value for value in values if value] or [1])
-    return [math.log1p(value / typical) for value in values]
-
-
 def _boxes(labels: pl.Series, sizes: list[float]) -> list[Box]:
-    shown = labels.str.head(_MOST_LETTERS if len(sizes) <= _MOST_LABELLED else 0)
+    shown = labels.fill_null("").str.head(_MOST_LETTERS if len(sizes) <= _MOST_LABELLED else 0)
     widths = shown.str.len_chars() * _LETTER + shown.str.count_matches(r"\p{Lu}") * (_CAPITAL - _LETTER)
     return [(size * max(1, width / 2) + _MARGIN, size + _MARGIN) for size, width in zip(sizes, widths, strict=True)]

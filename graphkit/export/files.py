@@ -1,4 +1,4 @@
-"""Choosing an export's format, and putting its file in place."""
+"""Putting an export's file in place."""
 
 import os
 import secrets
@@ -9,30 +9,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from graphkit.errors import GraphkitError, InputError
-from graphkit.export.openings import OPENINGS
-from graphkit.graph.views import View
+from graphkit.export.openings import OPENINGS, opens_with
 
 UNFINISHED = ".graphkit-*.tmp"
-_ENDINGS = (".gexf",)
-
-
-def export_view(view: View, path: Path) -> None:
-    """Write `view` in the format that the ending of `path` names."""
-    # Drawing needs igraph, which loads matplotlib where that is installed. A query should not wait for them.
-    from graphkit.export.gexf import write_gexf
-
-    check_format(path)
-    with whole_file(path) as file:
-        write_gexf(view, file)
-
-
-def check_format(path: Path) -> None:
-    """Raise `InputError` unless the ending of `path` names a format for graphs."""
-    if path.suffix.lower() not in _ENDINGS:
-        raise InputError(
-            f"Cannot export a graph to {path}: the file's ending picks the format. "
-            f"Use a name that ends in {' or '.join(_ENDINGS)}."
-        )
 
 
 def check_destination(path: Path, ours: Callable[[Path], bool] | None = None) -> None:
@@ -84,11 +63,6 @@ def whole_file(path: Path, ours: Callable[[Path], bool] | None = None) -> Iterat
 def _followed(path: Path) -> Path:
     # Before Python 3.13, `Path.resolve` raises RuntimeError on a loop of links.
     return Path(os.path.realpath(path))
-
-
-def opens_with(path: Path, *openings: bytes) -> bool:
-    with path.open("rb") as file:
-        return file.read(max(map(len, openings))).startswith(openings)
 
 
 @contextmanager

@@ -5,8 +5,7 @@ from datetime import datetime
 import polars as pl
 
 from graphkit.graph.accounts import account_names
-from graphkit.graph.schema import PropertyGraph
-from graphkit.graph.views import scored_tasks
+from graphkit.graph.schema import RUMOUR, PropertyGraph, scored_tasks
 
 
 def verdict_cell(verdict: str, reviewer: str, time: datetime) -> str:
@@ -15,7 +14,10 @@ def verdict_cell(verdict: str, reviewer: str, time: datetime) -> str:
 
 
 def queue(graph: PropertyGraph) -> pl.DataFrame:
-    """Each post that is flagged for any task or was reviewed, the highest flagged score first."""
+    """Each post that is flagged for any task or was reviewed, the highest flagged score first.
+
+    Rumours are flagged far more often than harms, so a post that is only a rumour comes after all of those.
+    """
     tasks = scored_tasks(graph)
     flags, verdicts = ([f"{task}_{column}" for task in tasks] for column in ("flagged", "verdict"))
     posts = graph.nodes["Post"].filter(pl.any_horizontal(*flags, pl.col("note", *verdicts).is_not_null()))
@@ -43,10 +45,13 @@ def queue(graph: PropertyGraph) -> pl.DataFrame:
         )
         posts = posts.update(listed, on="id") if column in posts.columns else posts.join(listed, on="id", how="left")
 
-    highest = pl.max_horizontal(0.0, *(pl.when(flag).then(task) for task, flag in zip(tasks, flags, strict=True)))
+    harm, any_task = (
+        pl.max_horizontal(0.0, *(pl.when(f"{task}_flagged").then(task) for task in counted))
+        for counted in ([task for task in tasks if task != RUMOUR], tasks)
+    )
     scores = [
         column for task in tasks for column in (task, f"{task}_flagged", f"{task}_label") if column in posts.columns
     ]
-    return posts.sort(-highest, "id").select(
+    return posts.sort(-harm, -any_task, "id").select(
         "id", "author", "created_at", "is_repost", *scores, "evidence", "targets", "text", *verdicts, "note"
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from graphkit.export.characters import REPLACEMENT, UNPRINTABLE
+from graphkit.export.characters import printable
 from graphkit.export.files import whole_file
 
 # Where the list separator is not a comma, a spreadsheet ignores our quotes, and starts a new cell at a
@@ -19,14 +19,16 @@ _CELL_UNITS = 32_767  # The most that a cell holds in Excel, in UTF-16 units: 1 
 _CUT = " [cut short]"
 
 
-def csv_bytes(table: pl.DataFrame) -> bytes:
+def csv_bytes(table: pl.DataFrame, *, decimals: int | None = 4) -> bytes:
+    header = pl.DataFrame({"name": table.columns}, {"name": pl.String}).select(_as_text(pl.col("name")))["name"]
+    table = table.rename(dict(zip(table.columns, header, strict=True)))
     text = table.with_columns(_as_text(pl.col(pl.String))).write_csv(
         # Without the mark, Excel reads the file in the system's own encoding.
         include_bom=True,
         line_terminator="\r\n",
         quote_style="non_numeric",
         datetime_format="%Y-%m-%dT%H:%M:%SZ",
-        float_precision=4,
+        float_precision=decimals,
     )
     return text.encode()
 
@@ -42,7 +44,6 @@ def unguarded(cell: str) -> str:
 
 
 def _as_text(cells: pl.Expr) -> pl.Expr:
-    cells = cells.str.replace_all(UNPRINTABLE, REPLACEMENT)
-    cells = cells.str.replace_all(_FORMULA, "${1}'${2}").str.replace(_NUMBER, "'${1}")
+    cells = printable(cells).str.replace_all(_FORMULA, "${1}'${2}").str.replace(_NUMBER, "'${1}")
     units = cells.str.len_chars() + cells.str.count_matches("[\U00010000-\U0010ffff]")
     return pl.when(units > _CELL_UNITS).then(cells.str.head((_CELL_UNITS - len(_CUT)) // 2) + _CUT).otherwise(cells)

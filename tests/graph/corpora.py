@@ -22,6 +22,7 @@ class Keywords:
 
     def __init__(self, words=None, networks=()):
         self.words = words or {"threat": "kill", "extremism": "vermin", "rumour": "reportedly"}
+        self.thresholds = {}
         self.networks = {network.name: network for network in networks}
 
     def detect(self, text):
