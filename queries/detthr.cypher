@@ -2,6 +2,7 @@
 // $tokens (list): the post's terms, in order, such as ["kill", "PRONOUNS"]
 // $network (text, default "detthr"): the network to look them up in
 // $verb_first (boolean, default true): whether an edge from the word before a target is enough
+// Needs no posts, and always gives one row.
 //
 // The same rule as graphkit/networks/detthr.py: z is the token before a target, and x and y follow it.
 UNWIND range(0, size($tokens) - 1) AS i

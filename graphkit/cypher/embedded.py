@@ -18,7 +18,7 @@ from graphkit.errors import ProjectError, QueryError
 from graphkit.graph.schema import PropertyGraph
 from graphkit.progress import Progress, silent
 
-_FORMAT = 1  # Raise it when `loading.py` or the ArcadeDB version changes, so that old copies are rebuilt.
+_FORMAT = 2  # Raise it when `loading.py` or the ArcadeDB version changes, so that old copies are rebuilt.
 _LOCK = ".lock"
 _FINISHED = "copy-"
 _UNFINISHED = "partial-"

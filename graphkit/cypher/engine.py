@@ -21,7 +21,7 @@ CLOSED = "The engine is closed. Open the project again."
 READ_ONLY = "Queries are read-only, and this one would write. Remove its CREATE, MERGE, SET or DELETE."
 OUT_OF_RANGE = "The result holds a time that Python cannot represent. Return it through toString()."
 
-LOOKUPS = (("Post", "id"), ("Account", "name"), ("Term", "text"))
+LOOKUPS = (("Post", "id"), ("Post", "thread"), ("Account", "name"), ("Term", "text"))
 """The labels and properties that queries start from, which both engines index."""
 
 
@@ -33,7 +33,7 @@ class Engine(Protocol):
     ) -> list[Row]:
         """The rows of a query as plain values, with the columns in the order of its RETURN.
 
-        A node or relationship is a dict of its properties, a path a list of those, and a time is in UTC.
+        A `Node` or `Relationship` is a dict of its properties, a path a list of those, and a time is in UTC.
         Raises `QueryError` if the query is wrong, would write, or takes more than `timeout` seconds.
         """
 

@@ -7,6 +7,8 @@ from typing import Any
 
 import jpype
 
+from graphkit.cypher.elements import Node, Relationship
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -57,6 +59,8 @@ def _converter(kind: Any) -> Callable[[Any], Any]:
         "com.arcadedb.query.opencypher.temporal.CypherDuration": str,
         "com.arcadedb.query.opencypher.temporal.CypherTemporalValue": lambda v: to_python(v.getValue()),
         "com.arcadedb.query.opencypher.traversal.TraversalPath": lambda path: _list(path.toAlternatingList()),
+        "com.arcadedb.graph.Vertex": lambda node: Node(str(node.getTypeName()), _dict(node.toMap(False))),
+        "com.arcadedb.graph.Edge": _relationship,
         "com.arcadedb.database.Document": lambda record: _dict(record.toMap(False)),
         "com.arcadedb.query.sql.executor.Result": lambda result: _dict(result.toMap()),
         "java.util.Map": _dict,
@@ -69,6 +73,11 @@ def _converter(kind: Any) -> Callable[[Any], Any]:
 
 def _instant(moment: Any) -> datetime:
     return _EPOCH + timedelta(seconds=moment.getEpochSecond(), microseconds=moment.getNano() // 1000)
+
+
+def _relationship(edge: Any) -> Relationship:
+    source, target = (str(end.get("id")) for end in (edge.getOutVertex(), edge.getInVertex()))
+    return Relationship(str(edge.getTypeName()), source, target, _dict(edge.toMap(False)))
 
 
 def _list(items: Any) -> list[Any]:

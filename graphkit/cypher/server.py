@@ -11,10 +11,11 @@ from datetime import UTC
 from typing import Any, Self
 
 import neo4j
+from neo4j import graph
 from neo4j.exceptions import AuthError, BrokenRecordError, ConfigurationError, DriverError, Neo4jError
-from neo4j.graph import Entity, Path
 from neo4j.time import Date, DateTime, Duration, Time
 
+from graphkit.cypher.elements import LABELS, Node, Relationship
 from graphkit.cypher.engine import (
     CLOSED,
     DEFAULT_TIMEOUT,
@@ -182,13 +183,23 @@ def _rows(connection: Connection, text: str, parameters: dict[str, Any], timeout
             with session.begin_transaction(timeout=timeout) as transaction:
                 result = transaction.run(text, parameters)
                 columns, rows = result.keys(), result.values()
+                ids = _ids(transaction, result.graph())
         except BrokenRecordError:
             raise QueryError(OUT_OF_RANGE) from None
         except Neo4jError as error:
             if (fault := _query_error(error, timeout)) is None:
                 raise
             raise fault from None
-    return [dict(zip(columns, _to_python(row), strict=True)) for row in rows]
+    return [dict(zip(columns, _to_python(row, ids), strict=True)) for row in rows]
+
+
+def _ids(transaction: neo4j.Transaction, found: graph.Graph) -> dict[str, Any]:
+    """The `id` of each node by Neo4j's own. A relationship arrives with nothing of its ends but that."""
+    ids = {node.element_id: node.get("id") for node in found.nodes}
+    if bare := [element for element, known in ids.items() if known is None]:
+        lookup = "UNWIND $bare AS element MATCH (n) WHERE elementId(n) = element RETURN collect([element, n.id])"
+        ids.update(transaction.run(lookup, bare=bare).single(strict=True)[0])
+    return ids
 
 
 def _query_error(error: Neo4jError, timeout: float) -> QueryError | None:
@@ -203,13 +214,20 @@ def _query_error(error: Neo4jError, timeout: float) -> QueryError | None:
     return None
 
 
-def _to_python(value: Any) -> Any:
+def _to_python(value: Any, ids: Mapping[str, Any]) -> Any:
     match value:
-        case Entity() | dict():
-            return {key: _to_python(value[key]) for key in sorted(value) if not key.startswith(BOOKKEEPING)}
-        case Path():
+        case dict():
+            return {key: _to_python(value[key], ids) for key in sorted(value) if not key.startswith(BOOKKEEPING)}
+        case graph.Node():
+            # An analyst may have given it more labels.
+            label = min(value.labels.intersection(LABELS) or value.labels, default="")
+            return Node(label, _to_python(dict(value), ids))
+        case graph.Relationship():
+            source, target = (ids[end.element_id] if end is not None else None for end in value.nodes)
+            return Relationship(value.type, source, target, _to_python(dict(value), ids))
+        case graph.Path():
             steps = [part for step in zip(value.relationships, value.nodes[1:], strict=True) for part in step]
-            return _to_python([value.start_node, *steps])
+            return _to_python([value.start_node, *steps], ids)
         case DateTime():
             moment = value.to_native()
             return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -218,5 +236,5 @@ def _to_python(value: Any) -> Any:
         case Duration():
             return value.iso_format()
         case list() | tuple():
-            return [_to_python(item) for item in value]
+            return [_to_python(item, ids) for item in value]
     return value

@@ -84,6 +84,7 @@ def known_graph(networks=(THRNET, EXTNET), *, without=(), project="case-one", co
         "Hashtag": _table([("news", "news")], id=pl.String, name=pl.String),
         "Url": _table([], id=pl.String, url=pl.String, domain=pl.String),
         "Term": terms,
+        "Burst": _table([], id=pl.String),
     }
     edges = {}
     for relation, (start, end) in RELATIONS.items():
