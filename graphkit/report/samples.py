@@ -1,0 +1,40 @@
+"""The few posts that the page shows for a node, a tie or a community."""
+
+import polars as pl
+
+from graphkit.graph.schema import PropertyGraph
+from graphkit.report.posts import cards, fitting, ordered
+
+_ROOM = 2_000_000  # Bytes, for all of them.
+
+
+class Samples:
+    """Collects what is asked for, so that the room can be shared out evenly at the end."""
+
+    def __init__(self, graph: PropertyGraph) -> None:
+        self._graph = graph
+        self._asked = [pl.DataFrame(schema={"number": pl.UInt32, "turn": pl.Int64})]
+
+    def of(self, links: pl.LazyFrame, by: list[str], most: int, *, copies: bool = False) -> pl.DataFrame:
+        """For each group of the `post`s in `links`: its `total`, how many are `flagged`, and a `sample` of numbers.
+
+        The sample holds one post of each text, unless `copies` are wanted.
+        """
+        posts = ordered(self._graph).lazy()
+        posts = posts.select("post", "number", "flagged", text=pl.col("number") if copies else pl.col("text").hash())
+        texts = (
+            links.join(posts, on="post")
+            .unique([*by, "number"])
+            .group_by(*by, "text")
+            .agg(pl.min("number"), pl.sum("flagged"), total=pl.len())
+        )
+        sample = pl.col("number").bottom_k(most).sort()
+        found = texts.group_by(by).agg(pl.sum("total", "flagged"), sample=sample).collect()
+        turns = found.select(number="sample", turn=pl.int_ranges(pl.col("sample").list.len()))
+        self._asked.append(turns.explode("number", "turn").drop_nulls())
+        return found
+
+    def encoded(self, known: pl.Series) -> list[bytes]:
+        """The posts that the page lacks: every sample's first, then every second, and so on while there is room."""
+        asked = pl.concat(self._asked).filter(~pl.col("number").is_in(known.implode()))
+        return fitting(cards(self._graph, asked.group_by("number").min().sort("turn", "number")), _ROOM)
