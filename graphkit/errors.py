@@ -25,7 +25,7 @@ class QueryError(GraphkitError):
 
 
 class ServerError(GraphkitError):
-    """Neo4j cannot be reached, or refuses what was asked."""
+    """Neo4j or a Dask cluster cannot be reached, or refuses what was asked."""
 
 
 @contextmanager

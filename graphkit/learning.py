@@ -21,24 +21,11 @@ from graphkit.readers.fields import Options
 if TYPE_CHECKING:
     from graphkit.evaluation.results import Evaluation
 
-_DEVICES = ("auto", "cpu", "cuda")
 _TAKEN = ("id", "source_id", "text", "model", "tasks")  # A detection's own fields, beside which a task's is put.
 
 
 def _warn(message: str) -> None:
     logging.getLogger("graphkit").warning("%s", message)
-
-
-def _run(seed: int, device: str, progress: Progress, settings: Mapping[str, Any] | None = None) -> Run:
-    if device not in _DEVICES:
-        raise InputError(f"There is no device {device!r}. Choose from: {', '.join(_DEVICES)}.")
-    run = Run(seed, device, progress, settings or {})
-    if device == "cuda":
-        # Or a group of models would go on for hours without those that the GPU was asked for.
-        with needs_extra("A GPU"):
-            from graphkit.models.descent import device_of
-        device_of(run)
-    return run
 
 
 def _read(data: Data, label: str, positive: object, plan: Plan, options: Options, note: Note) -> Labelled:
@@ -140,7 +127,7 @@ def train(
         from graphkit.evaluation.splits import Splitter
 
     plan = Plan.of(split, event_column, split_column, not split_near_copies, seed)
-    run, notes = _run(seed, device, progress, settings), Notes(note)
+    run, notes = Run(seed, device, progress, settings or {}).checked(), Notes(note)
     if out is not None:
         saving.check_folder(Path(out))
     # The first refuses the name of a group, and the second a setting that the model lacks.

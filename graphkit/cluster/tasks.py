@@ -17,7 +17,7 @@ from graphkit.cluster.planning import Sizes, size_of
 from graphkit.errors import InputError, ServerError
 from graphkit.post import Post
 from graphkit.readers.archives import file_member
-from graphkit.readers.files import _folder_sources, read_sources
+from graphkit.readers.files import folder_sources, read_sources
 from graphkit.readers.options import Options
 from graphkit.readers.problems import Problem, Report
 from graphkit.store.share_tables import flags, pack, post_tables, scored
@@ -94,7 +94,7 @@ class Read:
         if str(self.root) in self.files:
             return ((source.name, source.posts) for source in read_sources(self.root, self.options, report))
         members = [file_member(Path(path)) for path in self.files]
-        found = _folder_sources(self.root, members, self.options, report)
+        found = folder_sources(self.root, members, self.options, report)
         return ((name, map(itemgetter(0), rows)) for name, rows in found)
 
     def __call__(self) -> int:

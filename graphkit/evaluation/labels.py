@@ -57,7 +57,7 @@ def _key(name: str) -> str:
 def class_names(task: str, values: Sequence[object], note: Note) -> list[str | None]:
     """Each value's class, under one name for all of its spellings. None where the label is missing."""
     if odd := next((value for value in values if isinstance(value, list | tuple | dict | set)), None):
-        raise InputError(f"The column {task!r} holds {str(odd)[:40]}. Give each post one label.")
+        raise InputError(f"The column {task!r} holds {str(odd)[:40]}. Give each row one label.")
     written = list(map(spelling, values))
     spellings: defaultdict[str, list[str]] = defaultdict(list)
     for name, _ in Counter(filter(None, written)).most_common():
@@ -87,7 +87,7 @@ def _check_kind(task: str, names: list[str], rows: int) -> None:
     if len(names) > _MOST_CLASSES or len(names) > max(_MOST_GRADES, rows / 2):
         raise InputError(
             f"The column {task!r} has {len(names):,} different values in {rows:,} rows ({listed(names, 4)}), like ids "
-            f"or free text. Give --label a column of 2 to {_MOST_CLASSES} classes."
+            f"or free text. Give a column of 2 to {_MOST_CLASSES} classes."
         )
 
 

@@ -7,6 +7,7 @@ from graphkit.errors import InputError
 from graphkit.labelling.inputs import Source, read_inputs
 from graphkit.labelling.results import Embed, Labelling, Method
 from graphkit.models.catalogue import needs_extra
+from graphkit.models.contract import Run
 from graphkit.progress import Progress, silent
 from graphkit.readers.fields import Options
 
@@ -55,6 +56,7 @@ def label(
     `model` is a name on the Hugging Face hub, a folder, or a function from texts to vectors.
     """
     _check_options(method, topics, model, min_similarity, seed)
+    Run(device=device).checked()
     floor = MIN_SIMILARITY[method] if min_similarity is None else min_similarity
     options = Options(text_column=text_column, id_column=id_column, sheet=sheet)
     posts, examples, problems = read_inputs(corpus, seeds, ideology, options, progress)
@@ -68,7 +70,7 @@ def label(
         with needs_extra("Labelling by embedding"):
             from graphkit.models.sentence_model import SentenceModel
 
-            return SentenceModel(os.fspath(model or MODEL), device)
+            return SentenceModel(os.fspath(model or MODEL), device, "Or give --model FOLDER, or --method topics.")
 
     labeller = Labeller(posts, examples, progress)
     if method == "topics":

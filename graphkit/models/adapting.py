@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
@@ -19,6 +18,7 @@ from graphkit.models.calibration import platt
 from graphkit.models.contract import Examples, Run
 from graphkit.models.descent import device_of
 from graphkit.models.fine_tuning import FACET_WEIGHT, UNKNOWN, Lessons, as_targets, fine_tune, vary
+from graphkit.models.neural import seeded
 from graphkit.models.transformer import Transformer, export
 from graphkit.models.weighing import screen_of, suspicion, weigh_network
 from graphkit.networks.counting import count_network
@@ -73,9 +73,9 @@ def adapt(train: Examples, validation: Examples, run: Run, *, epochs: int, rate:
         chance = random.Random(f"{run.seed} {epoch}")
         return taught._replace(words=[vary(words, (), chance) for words in taught.words])
 
-    batch = 32 if len(train) > 2000 else 16
-    with torch.random.fork_rng():
-        torch.manual_seed(run.seed)
+    device = device_of(run)
+    batch = 128 if device.type == "cuda" and len(train) >= 20_000 else 32 if len(train) > 2000 else 16
+    with seeded(run.seed, device):
         model = Transformer.from_onnx(shipped.encoder.model)
         model.freeze(0)
         if column is None:

@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from graphkit.errors import InputError
 from graphkit.models.contract import Examples, Model, Run
 from graphkit.models.descent import descend, device_of
-from graphkit.models.detthr import _NO_SURROGATES, _tagger
+from graphkit.models.detthr import NO_SURROGATES, load_tagger
 from graphkit.models.han import Hierarchy
 from graphkit.models.meta_features import META_FEATURES
 from graphkit.models.neural import seeded
@@ -64,7 +64,7 @@ _word_model = cache(_WordModel)
 
 
 def _read(texts: list[str], encoder: str, device: str) -> Iterator[Read]:
-    tagger, texts = _tagger(), [text.translate(_NO_SURROGATES) for text in texts]
+    tagger, texts = load_tagger(), [text.translate(NO_SURROGATES) for text in texts]
     tags = tagger.get_pipe("tagger").labels
     meta = torch.tensor(pl.DataFrame({"text": texts}).select(**META_FEATURES).cast(pl.Float32).to_numpy())
     # A post with no words is read as a full stop.
@@ -147,7 +147,7 @@ class CanarDeep(Model):
         for key, value in cls.settings(name, run).items():
             if key != "encoder" and not 0 < value < math.inf:
                 raise InputError(f"The setting {key} of {name} is {value}. Give a number above 0.")
-        _tagger()
+        load_tagger()
 
     @classmethod
     def fit(cls, name: str, train: Examples, validation: Examples, run: Run) -> Self:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphkit.detection.results import Evidence
-from graphkit.errors import InputError
+from graphkit.errors import InputError, needs_extra
 from graphkit.networks.network import Network
 from graphkit.progress import Progress, silent
 
@@ -66,6 +66,18 @@ class Run:
     """The user's values for some of a model's `defaults`."""
     shared: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
     """Work that the models of one comparison can reuse, such as fitted features. Keys must name the rows too."""
+
+    def __post_init__(self) -> None:
+        if self.device not in ("auto", "cpu", "cuda"):
+            raise InputError(f"There is no device {self.device!r}. Choose from: auto, cpu, cuda.")
+
+    def checked(self) -> Self:
+        """Raise now if a GPU is asked for and absent, not after hours of other work."""
+        if self.device == "cuda":
+            with needs_extra("A GPU"):
+                from graphkit.models.descent import device_of
+            device_of(self)
+        return self
 
 
 class Model(ABC):

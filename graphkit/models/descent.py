@@ -13,8 +13,6 @@ from graphkit.models.contract import Run
 
 
 def device_of(run: Run) -> torch.device:
-    if run.device not in ("auto", "cpu", "cuda"):
-        raise InputError(f"There is no device {run.device!r}. Choose auto, cpu or cuda.")
     on_gpu = run.device != "cpu" and torch.cuda.is_available()
     if run.device == "cuda" and not on_gpu:
         raise InputError("torch finds no GPU here. Give --device cpu, or install a torch built for CUDA.")
@@ -48,10 +46,10 @@ def descend(
     )
     parts, first = (model.to(device), optimizer, schedule), 0
     if checkpoint and checkpoint.exists():
-        first, *states = torch.load(checkpoint, weights_only=True)
+        first, *states = torch.load(checkpoint, device, weights_only=True)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
-    mixed = device.type == "cuda" and torch.cuda.is_bf16_supported()
+    mixed = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     best, best_epoch, best_weights = math.inf, first, None
     for epoch in range(first, epochs):
         model.train()

@@ -31,12 +31,12 @@ FILE = "detthr.json.gz"
 _RULE = "rule.json"
 _SURE = 0.76  # The paper's accuracy (its Table 7). Calibration replaces it with the user's own figures.
 _REMEMBERED = 200_000  # Texts: a large comparison fits, and an endless stream does not fill the memory.
-_NO_SURROGATES = dict.fromkeys(range(0xD800, 0xE000), " ")  # spaCy cannot encode half an emoji.
+NO_SURROGATES = dict.fromkeys(range(0xD800, 0xE000), " ")  # spaCy cannot encode half an emoji.
 _PARTS_OF_SPEECH = {"V": "v", "J": "a", "R": "r"}
 
 
 @cache
-def _tagger() -> Any:
+def load_tagger() -> Any:
     try:
         import spacy
 
@@ -49,14 +49,14 @@ def _tagger() -> Any:
 
 def check_tools() -> None:
     """Raise unless spaCy's model and WordNet are installed."""
-    _tagger()
+    load_tagger()
     load_wordnet()
 
 
 def placed_terms(texts: Iterable[str]) -> Iterator[list[Placed]]:
     """Each text's tokens for the rule: spaCy's entity types, the target classes, and WordNet's lemmas."""
-    wordnet, tagger = load_wordnet(), _tagger()
-    for document in tagger.pipe(text[: tagger.max_length].translate(_NO_SURROGATES) for text in texts):
+    wordnet, tagger = load_wordnet(), load_tagger()
+    for document in tagger.pipe(text[: tagger.max_length].translate(NO_SURROGATES) for text in texts):
         terms: list[Placed] = []
         for word, start, end in tokenize(document.text):
             if word.term is None:

@@ -12,13 +12,13 @@ from graphkit.models.contract import Run
 from graphkit.models.descent import device_of
 
 _WINDOW = 256  # The most word pieces that all-MiniLM-L6-v2 is meant to read at once, by its model card.
-_BATCH = 32
+_BATCH = {"cpu": 32, "cuda": 512}
 
 
 class SentenceModel:
     """Mean pooling over a model from the Hugging Face hub or a folder. No code of the model's is run."""
 
-    def __init__(self, name: str, device: str = "auto") -> None:
+    def __init__(self, name: str, device: str = "auto", remedy: str = "") -> None:
         self._device = device_of(Run(device=device))
         try:
             self._model = AutoModel.from_pretrained(name, trust_remote_code=False).to(self._device).eval()
@@ -35,7 +35,7 @@ class SentenceModel:
             cause = str(error).strip().partition("\n")[0][:300]
             raise ModelError(
                 f"Cannot fetch or load the embedding model {name}: {cause}\nA model is downloaded on first use. Check "
-                "the name and the connection, give --model with a model's folder, or give --method topics."
+                f"the name and the connection. {remedy}".strip()
             ) from error
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -46,10 +46,11 @@ class SentenceModel:
         lengths = np.array([len(pieces) for pieces in windows])
         order = np.argsort(lengths, kind="stable")
         sums = np.zeros((len(texts), self._model.config.hidden_size), np.float32)
-        for start in range(0, len(order), _BATCH):
-            rows = order[start : start + _BATCH]
+        kind = self._device.type
+        for start in range(0, len(order), _BATCH[kind]):
+            rows = order[start : start + _BATCH[kind]]
             batch = self._tokenizer.pad({"input_ids": [windows[row] for row in rows]}, return_tensors="pt")
-            with torch.inference_mode():
+            with torch.inference_mode(), torch.autocast(kind, torch.float16, enabled=kind == "cuda"):
                 states = self._model(**batch.to(self._device)).last_hidden_state.float()
                 np.add.at(sums, owners[rows], (states * batch["attention_mask"][..., None]).sum(1).cpu().numpy())
         return (sums / np.bincount(owners, lengths)[:, None]).astype(np.float32)

@@ -100,7 +100,7 @@ def _sources(path: Path, options: Options, report: Report) -> Iterator[tuple[str
         yield source_name(path), _naming_errors(_chosen_rows(content, options, report), member)
         return
     found = False
-    for source in _folder_sources(path, members, options, remember):
+    for source in folder_sources(path, members, options, remember):
         found = True
         yield source
     if not found:
@@ -145,7 +145,7 @@ def _owner(companions: list[Member], report: Report) -> x_archive.Owner:
     return x_archive.Owner(records())
 
 
-def _folder_sources(
+def folder_sources(
     root: PurePath, members: list[Member], options: Options, report: Report
 ) -> Iterator[tuple[str, _Rows]]:
     for group in group_members(root, members, report):
@@ -166,7 +166,7 @@ def _folder_sources(
         if inner is None:
             yield from _if_any(group, _member_rows(member, options, report, content=content))
         else:
-            yield from _folder_sources(member.path, inner, options, report)
+            yield from folder_sources(member.path, inner, options, report)
 
 
 def _if_any(group: Group, rows: _Rows) -> Iterable[tuple[str, _Rows]]:

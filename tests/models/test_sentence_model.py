@@ -43,7 +43,7 @@ def test_a_model_that_cannot_be_loaded_is_explained(folder, tmp_path, damage, po
         )
     if damage == "weights":
         (copy / "model.safetensors").write_bytes(b"cut short")
-    with pytest.raises(ModelError, match=r"(?s)Cannot fetch or load .*--method topics"):
+    with pytest.raises(ModelError, match=r"(?s)Cannot fetch or load .*connection"):
         label(posts, seeds, model=copy)
 
 
