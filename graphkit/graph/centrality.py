@@ -1,6 +1,7 @@
 """Centralities of an undirected igraph Graph, within a fixed amount of work."""
 
 import random
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +14,9 @@ Values = NDArray[np.float64]
 
 # Nodes and ties visited, once for the exact part and once for the estimate. Each takes about a second.
 WORK = 10_000_000
-_FEWEST_SOURCES = 16
-# Real networks need a few of ARPACK's rounds. A chain of 100,000 replies would use all of the default 3,000.
-_ARPACK_ROUNDS, _ARPACK_TOLERANCE = 30, 1e-9
+_FEWEST_SOURCES = 15  # Five for each of the three estimates.
+# Steps. On a chain of 3,000 the eigenvector solver gives up after 3,000 rounds, and igraph ignores a lower limit.
+_LONGEST_CHAIN = 500
 
 
 class Paths(NamedTuple):
@@ -48,7 +49,10 @@ def path_centralities(graph: Any, parts: NDArray[np.int64], seed: int) -> Paths:
 
 
 def _sampled(graph: Any, parts: NDArray[np.int64], seed: int) -> tuple[Values, Values]:
-    """From the paths that start at a random few (Brandes and Pich, 2007). A component with none is unknown."""
+    """From the paths that start at a random few (Brandes and Pich, 2007). A component with too few is unknown.
+
+    Betweenness is the median of three estimates. In any one, the neighbours of the sources pass for bridges.
+    """
     count = graph.vcount()
     sources = random.Random(seed).sample(
         range(count), min(count, max(_FEWEST_SOURCES, WORK // (count + graph.ecount())))
@@ -59,23 +63,22 @@ def _sampled(graph: Any, parts: NDArray[np.int64], seed: int) -> tuple[Values, V
         steps += distances
         others += distances > 0
     sizes = np.bincount(parts)
-    drawn = np.bincount(parts[sources], minlength=sizes.size)[parts]
     with np.errstate(invalid="ignore", divide="ignore"):
-        return np.array(graph.betweenness(sources=sources)) * sizes[parts] / drawn, others / steps
+        estimates = [
+            np.array(graph.betweenness(sources=some)) * (sizes / np.bincount(parts[some], minlength=sizes.size))[parts]
+            for some in (sources[start::3] for start in range(3))
+        ]
+        return np.median(estimates, axis=0), others / steps
 
 
 def eigenvector(graph: Any, parts: NDArray[np.int64], seed: int) -> Values:
     """Within the largest component, where alone it has a meaning, and 0 outside. The highest is 1."""
-    import igraph
-
     values, largest = np.zeros(graph.vcount()), np.flatnonzero(parts == np.bincount(parts, minlength=1).argmax())
     if largest.size > 1:
-        options = igraph.ARPACKOptions()
-        options.maxiter, options.tol = _ARPACK_ROUNDS, _ARPACK_TOLERANCE
         part = graph.induced_subgraph(largest.tolist(), "copy_and_delete")
-        with seeded(seed):
-            try:
-                values[largest] = part.eigenvector_centrality(weights="weight", arpack_options=options)
-            except igraph.InternalError:  # It did not settle.
-                values[:] = np.nan
+        if part.eccentricity(0) > _LONGEST_CHAIN:
+            return np.full_like(values, np.nan)
+        # igraph takes the tiny values of far nodes for a sign that the graph is in pieces.
+        with seeded(seed), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            values[largest] = part.eigenvector_centrality(weights="weight")
     return values

@@ -2,13 +2,20 @@
 
 import polars as pl
 
+from graphkit.text.lexicon import look_up
 from graphkit.text.tokens import terms, tokenize
 
 NAMED = 100  # Communities, the largest first. No legend lists more.
 
 _TERMS = 3
+_COMMONEST = 6  # On the Zipf scale: once in a thousand words.
 # Of each community's posts. With NAMED, these bound the reading to about a third of a second.
 _POSTS, _CHARACTERS = 50, 280
+
+
+def can_name(term: str) -> bool:
+    """A target class, such as PRONOUNS, tells a reader nothing, and nor does "not" or "will"."""
+    return not term.isupper() and look_up(term).zipf < _COMMONEST
 
 
 def by_labels(members: pl.DataFrame) -> pl.DataFrame:
@@ -38,8 +45,7 @@ def by_posts(members: pl.DataFrame, node_posts: pl.LazyFrame, texts: pl.DataFram
         (community, term)
         for community, text in sample.select("community", "text").iter_rows()
         for term in set(terms(tokenize(text[:_CHARACTERS])))
-        # A target class, such as PRONOUNS, tells a reader nothing.
-        if not term.isupper()
+        if can_name(term)
     ]
     counts = pl.DataFrame(rows, {"community": pl.Int64, "label": pl.String}, orient="row").group_by(pl.all()).len()
     inside = pl.col("len") / pl.col("read")

@@ -25,8 +25,8 @@ def _option(default: Any, meaning: str) -> Any:
 class ViewOptions:
     """Which posts a graph is made from, and how. docs/networks.md says which graph takes which option."""
 
-    since: datetime | str | None = _option(None, "Use the posts from this time on, such as 2015-01-07. UTC by default.")
-    until: datetime | str | None = _option(None, "Use the posts before this time.")
+    since: datetime | str | None = _option(None, "Use the posts from this time on, such as 2015-01-07. UTC by default.")  # noqa: RUF009
+    until: datetime | str | None = _option(None, "Use the posts before this time.")  # noqa: RUF009
     only: str | None = _option(None, f"Use the posts of one group: {GROUPS}.")
     compare: str | None = _option(None, "Compare this group or period with another, edge by edge.")
     against: str = _option(REST, "The other side of the comparison. By default, the rest of the posts.")

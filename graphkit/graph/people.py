@@ -24,9 +24,10 @@ class People:
     """The accounts behind posts and mentions. A bare handle stands for the account that last wrote under it."""
 
     def __init__(self, posts: pl.DataFrame, mentions: pl.DataFrame) -> None:
-        authors = posts.sort("created_at", "key").select(
-            "key", "source", "platform", "profile", name="author_name", account_id="author_id"
+        authors = posts.select(
+            "key", "created_at", "source", "platform", "profile", name="author_name", account_id="author_id"
         )
+        authors = authors.sort("created_at", "key").drop("created_at")
         seen = [_identified(mentions), _identified(authors)]
         owners = pl.concat(rows.select("handle", owner="native") for rows in seen).drop_nulls()
         self.mentions, self.authors = (

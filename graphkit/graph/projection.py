@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from graphkit.graph.findings import Details, findings
+from graphkit.graph.findings import Details, findings, property_name
 from graphkit.graph.people import People
 from graphkit.graph.schema import PropertyGraph
 from graphkit.graph.similarity import similar_accounts, similar_posts, thread_scores
@@ -20,10 +20,12 @@ _DOMAIN = r"^(?:https?://)?(?:[^/?#@]*@)?(?:www\.)?([^/?#:]+)"
 def _linked(posts: pl.DataFrame) -> pl.DataFrame:
     """Add the key and id of each post's parent, original and quoted post, where the project has them."""
     # An id that several posts claim leads to none of them: a guess could name the wrong target.
-    known = posts.unique(["source", "source_id"], keep="none")
+    known = posts.select("source", "source_id", "key", "id").unique(["source", "source_id"], keep="none")
     for link in _LINKS.values():
         other = known.select("source", **{link: "source_id", f"{link}_key": "key", f"{link}_id": "id"})
-        posts = posts.join(other, on=["source", link], how="left", maintain_order="left")
+        # Here and below, a join is given only the columns that it needs, because it copies them all.
+        found = posts.select("source", link).join(other, on=["source", link], how="left", maintain_order="left")
+        posts = posts.hstack(found.drop("source", link))
     return posts.with_columns(
         is_repost=pl.col("repost_of").is_not_null() | pl.col("text").str.contains(r"^RT @\w+:"),
         scored_as=pl.coalesce("repost_of_key", "key"),
@@ -45,17 +47,18 @@ def _written(posts: pl.DataFrame) -> pl.DataFrame:
 
 def _entities(posts: pl.DataFrame) -> list[pl.DataFrame]:
     """The mentions, hashtags and links: those that a source lists, or else those of the text."""
-    posts = posts.select("key", "id", "source", "platform", "text", *_LISTS.values())
-    read = _written(posts.filter(pl.any_horizontal(pl.col(*_LISTS.values()).is_null())))
+    read = _written(
+        posts.select("key", "text", unlisted=pl.any_horizontal(pl.col(*_LISTS.values()).is_null())).filter("unlisted")
+    )
     tables = []
     for kind, column in _LISTS.items():
-        listed = posts.filter(pl.col(column).list.len() > 0).select("key", name=column).explode("name")
+        listed = posts.select("key", name=column).filter(pl.col("name").list.len() > 0).explode("name")
         if kind == "handle":
             listed = listed.unnest("name").rename({"source_id": "account_id"})
         elif kind == "hashtag":
             listed = listed.with_columns(pl.col("name").str.to_lowercase())
         written = read.filter(kind=kind).join(
-            posts.filter(pl.col(column).is_null()), on="key", how="semi", maintain_order="left"
+            posts.select("key", column).filter(pl.col(column).is_null()), on="key", how="semi", maintain_order="left"
         )
         found = pl.concat([listed, written.drop("kind")], how="diagonal").sort("key", maintain_order=True)
         tables.append(found.join(posts.select("key", "id", "source", "platform"), on="key", maintain_order="left"))
@@ -81,9 +84,10 @@ def project(snapshot: Snapshot) -> PropertyGraph:
     term_nodes, co_occurs, synonyms = term_tables(snapshot.networks.values())
     details = Details(posts, snapshot.assessments)
     evidence = details.evidence_edges(term_nodes["id"])
+    words = scored.select("id").join(details.evidence_words(evidence), on="id", how="left", maintain_order="left")
     nodes = {
         "Account": people.nodes(),
-        "Post": scored.join(details.evidence_words(evidence), on="id", how="left", maintain_order="left"),
+        "Post": scored.hstack(words.drop("id")),
         "Hashtag": tags.select(id="name", name="name").unique(maintain_order=True),
         "Url": urls.select(id="name", url="name", domain=pl.col("name").str.to_lowercase().str.extract(_DOMAIN)).unique(
             maintain_order=True
@@ -92,7 +96,9 @@ def project(snapshot: Snapshot) -> PropertyGraph:
     }
     edges = {
         "POSTED": _edges(
-            people.authors.join(posts.select("key", "id"), on="key", maintain_order="left"), "account", "id"
+            people.authors.select("key", "account").join(posts.select("key", "id"), on="key", maintain_order="left"),
+            "account",
+            "id",
         ),
         **{
             relation: posts.select(source="id", target=f"{link}_id").filter(pl.col("source") != pl.col("target"))
@@ -108,6 +114,14 @@ def project(snapshot: Snapshot) -> PropertyGraph:
         "SIMILAR_TO": similar_posts(snapshot),
         "SIMILAR_ACCOUNT": similar_accounts(snapshot, people.authors),
     }
+    thresholds = {property_name(task): score for task, score in snapshot.thresholds.items()}
     return PropertyGraph(
-        snapshot.project, nodes, edges, snapshot.networks, snapshot.imports, details.spans(), details.targets()
+        snapshot.project,
+        nodes,
+        edges,
+        snapshot.networks,
+        snapshot.imports,
+        details.spans(),
+        details.targets(),
+        thresholds,
     )

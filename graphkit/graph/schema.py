@@ -59,6 +59,8 @@ class PropertyGraph:
     """The evidence in flagged posts: `post`, `task`, `kind`, `weight`, and `start` and `end` in characters."""
     targets: pl.DataFrame = field(default_factory=pl.DataFrame)
     """What they are aimed at: `post`, `task`, `kind`, `text`, `start`, `end`. A repost leaves both to its original."""
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    """The score from which each task flags a post, where the model has one."""
     derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
     """What `once` keeps."""
 

@@ -4,6 +4,7 @@ import polars as pl
 
 from graphkit.graph.backbone import Pruning
 from graphkit.graph.drafts import Draft, tally
+from graphkit.graph.naming import can_name
 from graphkit.graph.options import ViewOptions
 from graphkit.graph.schema import PropertyGraph, once
 from graphkit.graph.selection import originals
@@ -122,7 +123,8 @@ def own_terms(graph: PropertyGraph, posts: pl.DataFrame, options: ViewOptions, *
     telling = pl.col("count") * pl.col("log_odds").fill_null(1)
     rank = telling if options.weighting == "log-odds" else pl.col("count")
     pruning = Pruning([rank], pl.col("signed_weight"), thin_hubs=True)
-    return Draft(view, pruning, named_by=pl.when(~pl.col("label").str.contains("^[A-Z]+$")).then(telling))
+    names = list(filter(can_name, nodes["label"]))
+    return Draft(view, pruning, named_by=pl.when(pl.col("label").is_in(names)).then(telling))
 
 
 def _behind(

@@ -44,9 +44,8 @@ def test_eigenvector_is_of_the_largest_component():
     assert column(measured(view_of(graph)), "eigenvector") == pytest.approx(expected)
 
 
-def test_an_eigenvector_that_does_not_settle_is_absent(monkeypatch):
-    monkeypatch.setattr(centrality, "WORK", 0)
-    assert measured(view_of(nx.path_graph(3000))).nodes["eigenvector"].null_count() == 3000
+def test_a_very_long_chain_has_no_eigenvector():
+    assert measured(view_of(nx.path_graph(600))).nodes["eigenvector"].null_count() == 600
 
 
 def test_communities_and_the_bridge_between_them():
