@@ -10,5 +10,32 @@ services:
     volumes:
       - neo4j-data:/data
 
+  # docs/cluster.md says how to start these two.
+  scheduler:
+    profiles: [cluster]
+    build: .
+    command: dask scheduler --port 8786 --no-dashboard
+    ports:
+      - "127.0.0.1:8786:8786" # Whoever reaches this port can run code on the workers.
+    networks: [cluster]
+
+  worker:
+    profiles: [cluster]
+    build: .
+    command: dask worker tcp://scheduler:8786 --nthreads 1 --no-dashboard
+    depends_on: [scheduler]
+    # Shares are private files, so the workers are the client's user, and see its folder at the same path.
+    user: "${GRAPHKIT_USER:-1000:1000}"
+    volumes:
+      - type: bind
+        source: "${GRAPHKIT_FOLDER:-/srv/graphkit}"
+        target: "${GRAPHKIT_FOLDER:-/srv/graphkit}"
+    networks: [cluster]
+    deploy:
+      replicas: 2
+
+networks:
+  cluster:
+
 volumes:
   neo4j-data:

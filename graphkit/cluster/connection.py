@@ -47,7 +47,7 @@ class Connection:
             cause = "no answer" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
             raise ServerError(
                 f"Cannot reach a Dask scheduler at {address!r} ({cause}). Check the address, which has the form "
-                "tcp://HOST:8786, or start one with: dask scheduler --host 127.0.0.1"
+                "tcp://HOST:8786, or start one with: dask scheduler --host 127.0.0.1 --dashboard-address 127.0.0.1:8787"
             ) from None
         try:
             self._prepare(Recipe(version, cloudpickle.dumps(load)), timeout)
