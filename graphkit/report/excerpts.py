@@ -15,7 +15,7 @@ GAP = "gap"
 _UNPRINTABLE = re.compile(UNPRINTABLE)
 _BLANK_LINES = re.compile(r"\s*\n\s*")
 _CONTEXT = 150  # Characters on each side of a highlight: about a sentence.
-_MOST_MARKS = 60  # The default detector gives up to 15 words of evidence for each task.
+_MOST_MARKS = 60  # More than the evidence of all tasks. A list of handles can have any number of targets.
 
 Piece = tuple[str, str]
 """Some text, and the kind of its highlight: none, `evidence` or `target`. A `GAP` stands for text that was cut."""

@@ -19,7 +19,8 @@ from graphkit.report.timeline import timeline
 from graphkit.version import VERSION
 
 _LIBRARIES = ("graphology-0.26.0", "sigma-3.0.3")
-_SCRIPTS = ("elements", "veils", "posts", "queue", "overview", "drawing", "networks", "communities", "start")
+_BUNDLED = "events"  # Both have it inside them.
+_SCRIPTS = ("elements", "veils", "posts", "queue", "overview", "labels", "drawing", "networks", "communities", "start")
 _STYLES = ("page", "overview", "posts", "networks")
 _MEASURED_WITH = ("polars", "igraph")
 _MOST_INPUTS = 200
@@ -57,7 +58,7 @@ def report_bytes(graph: PropertyGraph) -> bytes:
         inputs=graph.imports.head(_MOST_INPUTS).to_dicts(),
         input_count=graph.imports.height,
         versions={"graphkit": VERSION} | {name: version(name) for name in _MEASURED_WITH},
-        licences={name: _read(f"vendor/{name}.txt") for name in _LIBRARIES},
+        licences={name: _read(f"vendor/{name}.txt") for name in (*_LIBRARIES, _BUNDLED)},
         options=ViewOptions(),
         limits={
             "characters": posts.LONGEST,

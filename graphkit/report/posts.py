@@ -19,6 +19,8 @@ LONGEST = 1_200  # Characters of one post: about ten lines of the queue.
 LONGEST_ID = 200
 _LONGEST_CONTEXT = 280  # Of a parent or a note: one tweet.
 _MOST_TARGETS = 10
+# Of each kind of evidence, and as a share of its heaviest. With all of it, nearly every word of a tweet is highlighted.
+_MOST_WORDS, _LEAST_SHARE = 4, 0.5
 
 
 def encoded(value: object) -> bytes:
@@ -83,7 +85,6 @@ def aimed_at(graph: PropertyGraph) -> pl.DataFrame:
 def cards(graph: PropertyGraph, wanted: pl.DataFrame) -> Iterator[Json]:
     """The posts whose `number` is in `wanted`, in that order. Each is made only when it is asked for."""
     rows = ordered(graph).select("number", "post", "author")[wanted["number"]]
-    posts = graph.nodes["Post"].rename({"id": "post"})
     parents = (
         graph.edges["REPLIES_TO"]
         .join(rows, left_on="source", right_on="post", how="semi")
@@ -92,7 +93,8 @@ def cards(graph: PropertyGraph, wanted: pl.DataFrame) -> Iterator[Json]:
         .select(post="source", parent=pl.struct("text", "label"))
     )
     # A user's task may be called after any column that is joined here.
-    found = posts.join(rows, on="post", how="semi").select("post", found=pl.struct(pl.all()))
+    found = graph.nodes["Post"].join(rows, left_on="id", right_on="post", how="semi")
+    found = found.select(post="id", found=pl.struct(pl.all()))
     rows = rows.join(accounts(graph), on="author", how="left", maintain_order="left")
     for table in (found, parents, aimed_at(graph), _marks(graph, rows)):
         rows = rows.join(table, on="post", how="left", maintain_order="left")
@@ -105,7 +107,9 @@ def _marks(graph: PropertyGraph, rows: pl.DataFrame) -> pl.DataFrame:
     # The stretch that scored highest is often the whole post, and tells nothing where single words are known.
     stretch = pl.col("kind") == "span"
     spans = spans.filter(~stretch | stretch.all().over("post", "task"))
-    turn = pl.col("weight").rank("ordinal", descending=True).over("post", "task", "kind")
+    weight, alike = pl.col("weight"), ("post", "task", "kind")
+    turn = weight.rank("ordinal", descending=True).over(alike)
+    spans = spans.filter(turn <= _MOST_WORDS, weight >= _LEAST_SHARE * weight.max().over(alike))
     parts = [
         spans.sort(turn, "start").select("post", "start", "end", kind=pl.lit("evidence")),
         targets.drop_nulls("start").select("post", "start", "end", kind=pl.lit("target")),

@@ -66,7 +66,7 @@ def review_queue(graph: PropertyGraph) -> Queue:
 
 
 def _members(graph: PropertyGraph, scored: list[str]) -> pl.DataFrame:
-    """The flagged posts. Those with one `copy` differ only in case, spacing, handles and links, and have the same flags.
+    """The flagged posts. Those of one `copy` have the same flags, and differ only in case, spacing, handles and links.
 
     The first of them is the one to show: it lacks a verdict if any does, and is no repost unless all are.
     """

@@ -1,17 +1,13 @@
 // A network on a canvas, by sigma.js. Its labels are elements, so that they can be blurred like any other words.
 
-const COLOURS = { tie: "#cfd4db", stressed: "#434c59", chosen: "#1f5f9e", faded: "#eceef1" };
-const RADIUS = { least: 4.5, most: 15 };
-const LABEL_GAP = 2;
+const COLOURS = { tie: "#bcc3cd", stressed: "#434c59", chosen: "#1f5f9e", faded: "#e4e7eb" };
+const RADIUS = { least: 4.5, most: 14 };
 
 function hasWebGL() {
   const context = document.createElement("canvas").getContext("webgl");
   context?.getExtension("WEBGL_lose_context")?.loseContext();
   return Boolean(context);
 }
-
-const overlaps = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-const boxAt = (left, top, width, height) => ({ left, top, right: left + width, bottom: top + height });
 
 class Drawing {
   /** `choose` is called with a node, a tie, or null for a click on nothing. */
@@ -21,7 +17,7 @@ class Drawing {
     this.sigma = new Sigma(this.makeGraph(container), container, {
       renderLabels: false,
       defaultDrawNodeHover: () => {},
-      defaultEdgeType: network.directed && network.noun === "account" ? "arrow" : "line",
+      defaultEdgeType: network.directed ? "arrow" : "line",
       enableEdgeEvents: true,
       enableCameraRotation: false,
       // The container has no size while another part of the report is open.
@@ -29,7 +25,7 @@ class Drawing {
       minCameraRatio: 0.1,
       maxCameraRatio: 2,
       minEdgeThickness: 1,
-      stagePadding: 56,
+      stagePadding: 44,
       zIndex: true,
       nodeReducer: (key, look) => this.nodeLook(network.nodes[key], look),
       edgeReducer: (key, look) => this.tieLook(network.ties[key], look),
@@ -64,7 +60,7 @@ class Drawing {
     });
     const heaviest = Math.max(2, ...ties.map((tie) => tie.behind.total));
     ties.forEach((tie, place) => {
-      const size = 1.4 + (1.8 * Math.log(tie.behind.total)) / Math.log(heaviest);
+      const size = 1.9 + (1.6 * Math.log(tie.behind.total)) / Math.log(heaviest);
       const look = { size, color: tie.stressed ? COLOURS.stressed : COLOURS.tie, zIndex: tie.stressed ? 2 : 1 };
       graph.addEdgeWithKey(place, tie.source, tie.target, look);
     });
@@ -102,42 +98,30 @@ class Drawing {
     this.sigma.scheduleRefresh();
   }
 
-  /** The most important label first, each goes on the first side of its node where it covers nothing, or is hidden. */
+  /** What is chosen gets its label first, then its neighbours, then the largest and best tied. */
   placeLabels() {
-    const { width, height } = this.sigma.getDimensions();
     const spots = this.network.nodes.map((node, place) => {
       const look = this.sigma.getNodeDisplayData(place);
-      const { x, y } = this.sigma.framedGraphToViewport(look);
-      const radius = this.sigma.scaleSize(look.size);
       const label = this.labels[place];
-      const disc = boxAt(x - 0.8 * radius, y - 0.8 * radius, 1.6 * radius, 1.6 * radius);
-      const wanted = !this.near || this.near.has(node) || node === this.hovered;
-      return { node, label, x, y, reach: radius + LABEL_GAP, disc, wanted, wide: label.offsetWidth, tall: label.offsetHeight };
+      const far = Boolean(this.near) && !this.near.has(node);
+      return {
+        ...this.sigma.framedGraphToViewport(look),
+        radius: this.sigma.scaleSize(look.size),
+        width: label.offsetWidth,
+        height: label.offsetHeight,
+        needed: node === this.chosen || node === this.hovered,
+        weight: look.size + this.sigma.getGraph().degree(place),
+        label,
+        far,
+      };
     });
-    const discs = spots.filter((spot) => spot.wanted).map((spot) => spot.disc);
-    const taken = [];
-    const inView = (box) => box.left >= 0 && box.top >= 0 && box.right <= width && box.bottom <= height;
-    const rank = ({ node }) => (node === this.chosen ? Number.MAX_VALUE : node.value + this.sigma.getGraph().degree(this.network.nodes.indexOf(node)));
-    for (const { node, label, x, y, reach, wanted, wide, tall } of spots.sort((a, b) => rank(b) - rank(a))) {
-      const corner = 0.75 * reach;
-      const sides = [
-        [x + reach, y - tall / 2],
-        [x - reach - wide, y - tall / 2],
-        [x - wide / 2, y + reach],
-        [x - wide / 2, y - reach - tall],
-        [x + corner, y + corner],
-        [x + corner, y - corner - tall],
-        [x - corner - wide, y + corner],
-        [x - corner - wide, y - corner - tall],
-      ];
-      const free = sides.map(([left, top]) => boxAt(Math.round(left), Math.round(top), wide + 1, tall)).filter((box) => inView(box) && !taken.some((other) => overlaps(box, other)));
-      const insists = node === this.chosen || node === this.hovered;
-      const box = wanted && (free.find((one) => !discs.some((disc) => overlaps(one, disc))) ?? (insists && free[0]));
+    spots.sort((a, b) => b.needed - a.needed || a.far - b.far || b.weight - a.weight);
+    labelBoxes(spots, this.sigma.getDimensions()).forEach((box, place) => {
+      const { label, far } = spots[place];
       label.classList.toggle("placed", Boolean(box));
-      if (!box) continue;
-      label.style.transform = `translate(${box.left}px, ${box.top}px)`;
-      taken.push(box);
-    }
+      label.classList.toggle("far", far);
+      if (box) label.style.transform = `translate(${box.left}px, ${box.top}px)`;
+    });
   }
 
   zoom(how) {

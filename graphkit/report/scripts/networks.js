@@ -111,6 +111,7 @@ function showNetwork(network) {
   if (isEmpty) return;
 
   byId("caption").textContent = network.description;
+  byId("term-caption").hidden = network.noun !== "term";
   if (byId("no-webgl").hidden) shown.drawing = new Drawing(byId("canvas"), network, (node) => nameElement(network, node), choose);
   choose(null);
 }
