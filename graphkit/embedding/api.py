@@ -43,6 +43,7 @@ class Request:
     device: str
 
     def __post_init__(self) -> None:
+        device_of(Run(device=self.device))
         if not 1 <= self.neighbours <= _MOST_NEIGHBOURS:
             raise InputError(f"Cannot keep {self.neighbours} neighbours. Give a number from 1 to {_MOST_NEIGHBOURS}.")
         if self.epochs is not None and self.epochs < 1:
@@ -93,7 +94,6 @@ def _neighbours(
 def embed(record: Record, graph: PropertyGraph, request: Request, progress: Progress) -> Embedded:
     """`graph` is the record's, and the caller keeps other writers out."""
     run, notes = Run(request.seed or 0, request.device, progress), list[str]()
-    device_of(run)
     if graph.nodes["Post"].is_empty():
         raise InputError("The project has no posts to embed. Add some with: graphkit analyze FILE --out DIR")
     authors, labels = authorship(graph).unique("account", keep="first", maintain_order=True), None

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -19,6 +18,7 @@ from graphkit.embedding.network import WIDTH, LinkHead
 from graphkit.embedding.sampling import Neighbours
 from graphkit.models.contract import Run
 from graphkit.models.descent import descend, device_of
+from graphkit.models.neural import seeded
 
 _ROUNDS = 5  # An epoch hides a fifth of the ties at a time, and predicts them from the rest.
 _RIVALS = 128  # Of each of two sorts, shared by a batch.
@@ -29,14 +29,6 @@ _LINK_FANOUTS, _LINK_STEPS = (5, 3), 600
 # The first values tried on tolokers' validation accounts.
 _LABEL_FANOUTS, _LABEL_STEPS, _LABEL_BATCHES, _LABEL_DROPOUT = (10, 10), 400, 12, 0.1
 _MOST_EPOCHS = 30
-
-
-@contextmanager
-def _seeded(run: Run) -> Iterator[torch.device]:
-    device = device_of(run)
-    with torch.random.fork_rng([device] if device.type == "cuda" else []):
-        torch.manual_seed(run.seed)
-        yield device
 
 
 def _batches(rows: int, fewest: int, device: torch.device) -> int:
@@ -60,7 +52,7 @@ def _train(
 
 def fit_links(accounts: Accounts, run: Run, *, epochs: int | None = None) -> tuple[AccountModel, LinkHead]:
     """Learn to tell the account that a post addresses from others. An epoch predicts every tie once."""
-    with _seeded(run) as device:
+    with seeded(run.seed, device := device_of(run)):
         model, head = AccountModel.untrained(accounts, labelled=False), LinkHead()
         whole = Neighbours.of(accounts, device)
         inputs, count = inputs_of(accounts, model.scaling, whole), len(whole.ties)
@@ -96,7 +88,7 @@ def fit_labels(
     accounts: Accounts, labels: NDArray[np.int64], run: Run, *, epochs: int | None = None
 ) -> tuple[AccountModel, NDArray[np.float32]]:
     """Learn the classes of the accounts whose label is not -1. Returns the model, and each account's probabilities."""
-    with _seeded(run) as device:
+    with seeded(run.seed, device := device_of(run)):
         model = AccountModel.untrained(accounts, labelled=True, dropout=_LABEL_DROPOUT)
         head = nn.Sequential(nn.ReLU(), nn.Linear(WIDTH, int(labels.max()) + 1))
         graph = Neighbours.of(accounts, device)

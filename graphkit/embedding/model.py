@@ -17,6 +17,7 @@ from graphkit.models.contract import Run
 from graphkit.models.descent import device_of
 
 _DEGREES = 2 * len(KINDS)
+_FEW_TIES = 100  # Chosen by eye, on the example's 14 accounts.
 _WORD_SCALE = 4.0  # Better than 1.5 on PHEME's validation replies.
 
 
@@ -60,9 +61,12 @@ class AccountModel:
         return found.cpu()
 
     def vectors(self, accounts: Accounts, run: Run) -> NDArray[np.float32]:
-        """A row of length 1 for each account: the network's output, and beside it, at equal weight, its own words."""
-        has_learned = self.labelled or self.ties > 0
-        states = unit(self.states(accounts, run).numpy()) * has_learned
+        """A row of length 1 for each account: the network's output, and beside it its own words.
+
+        The two count alike, unless the network had so few ties to learn from that it has mostly memorised them.
+        """
+        trust = 1 if self.labelled else self.ties / (self.ties + _FEW_TIES)
+        states = unit(self.states(accounts, run).numpy()) * np.float32(trust**0.5)
         return unit(np.hstack([states, unit(self.scaling.words(accounts))]))
 
     def to_bytes(self) -> bytes:
