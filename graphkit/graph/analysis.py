@@ -11,7 +11,7 @@ from graphkit.graph.coordination import bursts
 from graphkit.graph.drafts import PERIOD
 from graphkit.graph.measures import MEASURES
 from graphkit.graph.options import ViewOptions
-from graphkit.graph.schema import RUMOUR, PropertyGraph, once, scored_tasks
+from graphkit.graph.schema import RUMOUR, PropertyGraph, looked_up, once, scored_tasks
 from graphkit.graph.threads import thread_properties
 from graphkit.graph.view import View
 
@@ -68,7 +68,7 @@ def analysed(graph: PropertyGraph) -> PropertyGraph:
 
 def _joined(nodes: pl.DataFrame, *tables: pl.DataFrame) -> pl.DataFrame:
     for table in tables:
-        nodes = nodes.join(table, on="id", how="left", maintain_order="left")
+        nodes = nodes.hstack(looked_up(nodes, table, "id"))
     return nodes
 
 

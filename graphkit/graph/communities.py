@@ -34,10 +34,3 @@ def leiden(graph: Any, weights: Sequence[float], seed: int) -> list[int]:
         membership = graph.community_leiden("modularity", weights, n_iterations=_ITERATIONS).membership
     numbers = {old: new for new, (old, _) in enumerate(Counter(membership).most_common())}
     return [numbers[old] for old in membership]
-
-
-def communities(count: int, ties: Ties, *, seed: int = 0) -> list[int]:
-    """`leiden` for `count` nodes and their ties."""
-    import igraph
-
-    return leiden(igraph.Graph(count, list(ties)), list(ties.values()), seed)

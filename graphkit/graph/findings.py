@@ -7,6 +7,7 @@ import polars as pl
 
 from graphkit.detection.heads import FACETS, NETWORK_OF, network_of
 from graphkit.graph.people import People
+from graphkit.graph.schema import looked_up
 from graphkit.graph.terms import term_ids
 
 _DETAILS: dict[str, dict[str, Any]] = {
@@ -45,8 +46,7 @@ def findings(posts: pl.DataFrame, assessments: pl.DataFrame, reviews: pl.DataFra
     columns, last = [], reviews.unique(["post", "task"], keep="last")
 
     def add(rows: pl.DataFrame, key: str, **values: pl.Expr | str) -> None:
-        found = posts.select(post=key).join(rows, on="post", how="left", maintain_order="left")
-        columns.extend(found.select(**values).get_columns())
+        columns.extend(looked_up(posts.select(post=key), rows.select("post", **values), "post"))
 
     scored = {property_name(task): task for task in (*NETWORK_OF, *assessments["task"].unique())}
     for name in sorted({*scored, *last["task"].drop_nulls()}, key=lambda name: (name != "threat", name)):

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from graphkit.graph.schema import looked_up
+
 REALM = pl.col("platform").fill_null("table")
 """Where a name is unique. Tables share one realm, so that January's file and February's agree on their authors."""
 
@@ -24,29 +26,31 @@ class People:
     """The accounts behind posts and mentions. A bare handle stands for the account that last wrote under it."""
 
     def __init__(self, posts: pl.DataFrame, mentions: pl.DataFrame) -> None:
-        authors = posts.select(
-            "key", "created_at", "source", "platform", "profile", name="author_name", account_id="author_id"
-        )
-        authors = authors.sort("created_at", "key").drop("created_at")
-        seen = [_identified(mentions), _identified(authors)]
-        owners = pl.concat(rows.select("handle", owner="native") for rows in seen).drop_nulls()
+        authors = posts.select("key", "created_at", name="author_name", account_id="author_id")
+        origins = posts.select("key", "source", "platform")
+        seen = [
+            _identified(rows.hstack(looked_up(rows, origins, "key"))).select("key", "name", "handle", "native")
+            for rows in (mentions, authors.sort("created_at", "key"))
+        ]
+        owners = pl.concat(rows.select("handle", owner="native").drop_nulls() for rows in seen)
+        owners = owners.unique("handle", keep="last")
         self.mentions, self.authors = (
-            rows.join(owners.unique("handle", keep="last"), on="handle", how="left", maintain_order="left")
-            .with_columns(account=pl.coalesce("native", "owner", "handle"))
-            .drop("native", "owner", "handle", "source", "platform")
+            rows.hstack(looked_up(rows, owners, "handle"))
+            .select("key", "name", account=pl.coalesce("native", "owner", "handle"))
             .drop_nulls("account")
             for rows in seen
         )
         """Each with the `key` of its post, its `account` and its `name`. Authors are oldest first."""
+        self._profiles = posts.select("key", "profile").drop_nulls()
 
     def nodes(self) -> pl.DataFrame:
         """Every account, with the name and counts that it last wrote with, or the name it was last mentioned by."""
-        seen = pl.concat([self.mentions.select("account", "name"), self.authors], how="diagonal")
-        latest = seen.select("account", "name", pl.col("profile").struct.unnest()).rename({"posts": "total_posts"})
+        last = pl.all().last(ignore_nulls=True)
+        names = pl.concat([self.mentions, self.authors]).drop("key").group_by("account").agg(last).sort("account")
+        profiles = self.authors.drop("name").join(self._profiles, on="key", maintain_order="left")
+        profiles = profiles.drop("key").unnest("profile").group_by("account").agg(last)
         return (
-            latest.group_by("account")
-            .agg(pl.all().last(ignore_nulls=True))
-            .rename({"account": "id"})
+            names.hstack(looked_up(names, profiles, "account"))
+            .rename({"account": "id", "posts": "total_posts"})
             .with_columns(pl.col("created_at").str.head(19).str.to_datetime("%FT%T", time_unit="us", time_zone="UTC"))
-            .sort("id")
         )

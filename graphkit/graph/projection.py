@@ -4,11 +4,13 @@ import polars as pl
 
 from graphkit.graph.findings import Details, findings, property_name
 from graphkit.graph.people import People
-from graphkit.graph.schema import PropertyGraph
+from graphkit.graph.schema import PropertyGraph, looked_up
 from graphkit.graph.similarity import similar_accounts, similar_posts, thread_scores
 from graphkit.graph.terms import term_tables
 from graphkit.store.snapshot import Snapshot
 from graphkit.text.entities import entities
+
+Tables = dict[str, pl.DataFrame]
 
 _LINKS = {"REPLIES_TO": "reply_to", "REPOSTS": "repost_of", "QUOTES": "quote_of"}
 _LISTS = {"handle": "mentions", "hashtag": "hashtags", "url": "urls"}
@@ -18,14 +20,12 @@ _DOMAIN = r"^(?:https?://)?(?:[^/?#@]*@)?(?:www\.)?([^/?#:]+)"
 
 
 def _linked(posts: pl.DataFrame) -> pl.DataFrame:
-    """Add the key and id of each post's parent, original and quoted post, where the project has them."""
+    """Add the key of each post's parent, original and quoted post, where the project has them."""
     # An id that several posts claim leads to none of them: a guess could name the wrong target.
-    known = posts.select("source", "source_id", "key", "id").unique(["source", "source_id"], keep="none")
+    known = posts.select("source", "source_id", "key").unique(["source", "source_id"], keep="none")
     for link in _LINKS.values():
-        other = known.select("source", **{link: "source_id", f"{link}_key": "key", f"{link}_id": "id"})
-        # Here and below, a join is given only the columns that it needs, because it copies them all.
-        found = posts.select("source", link).join(other, on=["source", link], how="left", maintain_order="left")
-        posts = posts.hstack(found.drop("source", link))
+        other = known.rename({"source_id": link, "key": f"{link}_key"})
+        posts = posts.hstack(looked_up(posts, other, "source", link))
     return posts.with_columns(
         is_repost=pl.col("repost_of").is_not_null() | pl.col("text").str.contains(r"^RT @\w+:"),
         scored_as=pl.coalesce("repost_of_key", "key"),
@@ -40,9 +40,8 @@ def _written(posts: pl.DataFrame) -> pl.DataFrame:
         pl.DataFrame([(word, *entity) for word in some["word"] for entity in entities(word)], schema, orient="row")
         for some in words.select("word").unique().iter_slices()
     ]
-    return words.join(pl.concat([pl.DataFrame(schema=schema), *read]), on="word", maintain_order="left_right").drop(
-        "word"
-    )
+    known = pl.concat([pl.DataFrame(schema=schema), *read])
+    return words.join(known, on="word", maintain_order="left_right").drop("word")
 
 
 def _entities(posts: pl.DataFrame) -> list[pl.DataFrame]:
@@ -60,61 +59,60 @@ def _entities(posts: pl.DataFrame) -> list[pl.DataFrame]:
         written = read.filter(kind=kind).join(
             posts.select("key", column).filter(pl.col(column).is_null()), on="key", how="semi", maintain_order="left"
         )
-        found = pl.concat([listed, written.drop("kind")], how="diagonal").sort("key", maintain_order=True)
-        tables.append(found.join(posts.select("key", "id", "source", "platform"), on="key", maintain_order="left"))
+        tables.append(pl.concat([listed, written.drop("kind")], how="diagonal").sort("key", maintain_order=True))
     return tables
 
 
-def _edges(rows: pl.DataFrame, source: str, target: str) -> pl.DataFrame:
-    return rows.select(source=source, target=target).drop_nulls().unique(maintain_order=True)
+def _edges(posts: pl.DataFrame, rows: pl.DataFrame, other: str) -> pl.DataFrame:
+    """From the post that each row's `key` names to the row's `other`."""
+    rows = rows.select("key", target=other).drop_nulls().unique(maintain_order=True)
+    return looked_up(rows, posts.select("key", source="id"), "key").with_columns(rows["target"])
+
+
+def _named(snapshot: Snapshot, posts: pl.DataFrame, details: Details) -> tuple[Tables, Tables]:
+    """The nodes and edges of accounts, hashtags and links."""
+    handles, tags, urls = _entities(posts)
+    people = People(posts, handles)
+    domain = pl.col("url").str.to_lowercase().str.extract(_DOMAIN)
+    nodes = {
+        "Account": people.nodes(),
+        "Hashtag": tags.select(id="name", name="name").unique(maintain_order=True),
+        "Url": urls.select(id="name", url="name").unique(maintain_order=True).with_columns(domain=domain),
+    }
+    return nodes, {
+        "POSTED": _edges(posts, people.authors, "account").select(source="target", target="source"),
+        "MENTIONS": _edges(posts, people.mentions, "account"),
+        "TAGGED": _edges(posts, tags, "name"),
+        "LINKS_TO": _edges(posts, urls, "name"),
+        "TARGETS": details.target_edges(people),
+        "SIMILAR_ACCOUNT": similar_accounts(snapshot, people.authors),
+    }
 
 
 def project(snapshot: Snapshot) -> PropertyGraph:
     """The plain graph: that of docs/schema.md, less what `analysed` adds. Posts keep the snapshot's order."""
     posts = _linked(snapshot.posts)
-    scored = posts.select(
+    details = Details(posts, snapshot.assessments)
+    nodes, edges = _named(snapshot, posts, details)
+    nodes["Term"], edges["CO_OCCURS"], edges["SYNONYM_OF"] = term_tables(snapshot.networks.values())
+    edges["EVIDENCE"], edges["SIMILAR_TO"] = details.evidence_edges(nodes["Term"]["id"]), similar_posts(snapshot)
+    for relation, link in _LINKS.items():
+        linked = posts.select("key", other=f"{link}_key").filter(pl.col("key") != pl.col("other"))
+        others = looked_up(linked, posts.select("id", other="key"), "other")
+        edges[relation] = _edges(posts, linked.hstack(others), "id")
+    nodes["Post"] = posts.select(
         "id",
         pl.coalesce("native_id", "source_id").alias("source_id"),
         "text",
         pl.col("created_at").cast(pl.Datetime("us", "UTC")),
         *("is_repost", "reposts", "likes", "model"),
-    ).hstack([*findings(posts, snapshot.assessments, snapshot.reviews), *thread_scores(snapshot)])
-    handles, tags, urls = _entities(posts)
-    people = People(posts, handles)
-    term_nodes, co_occurs, synonyms = term_tables(snapshot.networks.values())
-    details = Details(posts, snapshot.assessments)
-    evidence = details.evidence_edges(term_nodes["id"])
-    words = scored.select("id").join(details.evidence_words(evidence), on="id", how="left", maintain_order="left")
-    nodes = {
-        "Account": people.nodes(),
-        "Post": scored.hstack(words.drop("id")),
-        "Hashtag": tags.select(id="name", name="name").unique(maintain_order=True),
-        "Url": urls.select(id="name", url="name", domain=pl.col("name").str.to_lowercase().str.extract(_DOMAIN)).unique(
-            maintain_order=True
-        ),
-        "Term": term_nodes,
-    }
-    edges = {
-        "POSTED": _edges(
-            people.authors.select("key", "account").join(posts.select("key", "id"), on="key", maintain_order="left"),
-            "account",
-            "id",
-        ),
-        **{
-            relation: posts.select(source="id", target=f"{link}_id").filter(pl.col("source") != pl.col("target"))
-            for relation, link in _LINKS.items()
-        },
-        "MENTIONS": _edges(people.mentions, "id", "account"),
-        "TAGGED": _edges(tags, "id", "name"),
-        "LINKS_TO": _edges(urls, "id", "name"),
-        "EVIDENCE": evidence,
-        "TARGETS": details.target_edges(people),
-        "CO_OCCURS": co_occurs,
-        "SYNONYM_OF": synonyms,
-        "SIMILAR_TO": similar_posts(snapshot),
-        "SIMILAR_ACCOUNT": similar_accounts(snapshot, people.authors),
-    }
-    thresholds = {property_name(task): score for task, score in snapshot.thresholds.items()}
+    ).hstack(
+        [
+            *findings(posts, snapshot.assessments, snapshot.reviews),
+            *thread_scores(snapshot),
+            *looked_up(posts, details.evidence_words(edges["EVIDENCE"]), "id"),
+        ]
+    )
     return PropertyGraph(
         snapshot.project,
         nodes,
@@ -123,5 +121,5 @@ def project(snapshot: Snapshot) -> PropertyGraph:
         snapshot.imports,
         details.spans(),
         details.targets(),
-        thresholds,
+        {property_name(task): score for task, score in snapshot.thresholds.items()},
     )

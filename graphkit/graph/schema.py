@@ -89,3 +89,13 @@ def scored_tasks(graph: PropertyGraph) -> list[str]:
 def scored_harms(graph: PropertyGraph) -> list[str]:
     """Those of them that make a post count as flagged, where no task is named."""
     return [task for task in scored_tasks(graph) if task in HARMS]
+
+
+def looked_up(table: pl.DataFrame, rows: pl.DataFrame, *keys: str) -> pl.DataFrame:
+    """For each row of `table`, the other columns of the one row of `rows` that has its keys, or nulls.
+
+    A join of the whole table would copy all its columns, and would fill memory with nulls where there is no row.
+    """
+    if rows.is_empty():
+        return rows.drop(keys).clear(table.height)
+    return table.select(keys).join(rows, on=keys, how="left", maintain_order="left").drop(keys).rechunk()

@@ -7,18 +7,17 @@ import polars as pl
 from graphkit.errors import InputError
 from graphkit.graph.options import GROUPS, REST, read_period
 from graphkit.graph.replies import reply_trees
-from graphkit.graph.schema import PropertyGraph, once, scored_harms, scored_tasks
+from graphkit.graph.schema import PropertyGraph, looked_up, once, scored_harms, scored_tasks
 
 
 @once
 def post_table(graph: PropertyGraph) -> pl.DataFrame:
     """Each `post` with its `author`, text and time, its flag for each task, and whether it is `flagged` for a harm."""
     flags = pl.col("is_repost", *(f"{task}_flagged" for task in scored_tasks(graph))).fill_null(False)
-    return (
-        graph.nodes["Post"]
-        .select("text", "created_at", flags, post="id")
-        .join(graph.edges["POSTED"].select(author="source", post="target"), on="post", how="left")
-        .with_columns(flagged=pl.any_horizontal(False, *(f"{task}_flagged" for task in scored_harms(graph))))
+    posts = graph.nodes["Post"].select("text", "created_at", flags, post="id")
+    return posts.with_columns(
+        *looked_up(posts, graph.edges["POSTED"].select(author="source", post="target"), "post"),
+        flagged=pl.any_horizontal(False, *(f"{task}_flagged" for task in scored_harms(graph))),
     )
 
 

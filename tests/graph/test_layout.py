@@ -5,10 +5,14 @@ from itertools import combinations
 import igraph
 import pytest
 
-from graphkit.graph.communities import communities
+from graphkit.graph.communities import leiden
 from graphkit.graph.layout import layout
 
 BOX = (10.0, 10.0)
+
+
+def communities(count, ties, seed=0):
+    return leiden(igraph.Graph(count, list(ties)), list(ties.values()), seed)
 
 
 def cliques(*groups):

@@ -5,6 +5,7 @@ import pytest
 from graphkit import Account, Post, Project
 from graphkit.post import Profile
 from graphkit.text.entities import entities
+from tests.graph.corpora import Keywords
 
 THREAT = "I will find you and kill you"
 ANN, BOB = Account("Ann", "1"), Account("bob", "2")
@@ -16,8 +17,8 @@ def tweet(number, text, author=None, **links):
 
 @pytest.fixture
 def graph_of(tmp_path):
-    def graph_of(*files):
-        with Project(tmp_path / "case") as project:
+    def graph_of(*files, model=False):
+        with Project(tmp_path / "case", detector=None if model else Keywords()) as project:
             for posts in files:
                 project.add(posts)
             return project.graph()
@@ -82,7 +83,7 @@ def test_reading_entities_word_by_word_finds_what_reading_the_whole_text_does(gr
     ],
 )
 def test_a_target_needs_a_reason_in_the_text(graph_of, post, expected):
-    graph = graph_of([tweet(1, "Good morning", ANN), post])
+    graph = graph_of([tweet(1, "Good morning", ANN), post], model=True)
     assert graph.nodes["Post"]["threat_flagged"].to_list() == [False, True]
     assert graph.edges["TARGETS"].select("target", "basis").rows() == expected
 
@@ -95,7 +96,7 @@ def test_a_repost_carries_its_originals_score(graph_of):
 
 
 def test_evidence_leads_into_the_models_network(graph_of):
-    graph = graph_of([Post(THREAT), Post(THREAT + "!"), Post("Lovely weather")])
+    graph = graph_of([Post(THREAT), Post(THREAT + "!"), Post("Lovely weather")], model=True)
     assert ("posts:1", "thrnet:kill", "threat") in graph.edges["EVIDENCE"].drop("weight").rows()
     assert "posts:3" not in graph.edges["EVIDENCE"]["source"]
 
@@ -132,4 +133,4 @@ def test_a_carried_original_is_a_post_of_its_own_author(graph_of):
 
 def test_a_mastodon_handle_without_its_server_can_be_a_target(graph_of):
     post = Post("I will kill @ann tonight", source_id="1", platform="mastodon", mentions=(Account("ann@a.example"),))
-    assert graph_of([post]).edges["TARGETS"].rows() == [("mastodon:1", "mastodon:@ann@a.example", "object")]
+    assert graph_of([post], model=True).edges["TARGETS"].rows() == [("mastodon:1", "mastodon:@ann@a.example", "object")]
