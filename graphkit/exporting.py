@@ -27,7 +27,7 @@ from graphkit.workspace import Workspace
 if TYPE_CHECKING:
     from graphkit.cypher.server import Server
 
-FIGURE_NODES = 50  # About as many labels as a page's width has room for in 7-point type.
+FIGURE_NODES = 40  # About as many labels as a page's width has room for in 7-point type.
 
 _ENDINGS = (".gexf", ".graphml", ".csv", ".ttl", ".svg", ".png")
 _LIMITS = {".gexf": DEFAULT_MAX_NODES, ".svg": FIGURE_NODES, ".png": FIGURE_NODES}

@@ -17,7 +17,7 @@ from graphkit.store.snapshot import review_history
 from graphkit.workspace import COPIES, LOCK, Workspace
 
 QUEUE = "flagged.csv"
-STANDARD = (*(f"{name}.gexf" for name in (*HARMS, "accounts")), QUEUE)
+STANDARD = (*(f"{name}.gexf" for name in (*HARMS, "accounts")), QUEUE, "report.html")
 
 
 @dataclass(frozen=True)

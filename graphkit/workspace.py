@@ -66,6 +66,7 @@ class Workspace:
         except OSError as error:
             raise ProjectError(f"Cannot write to {self.folder}: {error.strerror}. Check its rights and room.") from None
         try:
+            # Shares that a killed run left hold posts, which `erase` would otherwise miss.
             if self._lock.lock_counter == 1:
                 shares.clear_waiting(self.folder)
             yield record

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import nullcontext
+from importlib import import_module
 from itertools import chain, tee
 from pathlib import Path
 from typing import Annotated, Literal
@@ -117,6 +118,16 @@ def detect(
         print(as_json(rows))
 
 
+def _import_igraph_alone() -> None:
+    """igraph would load matplotlib, which takes 0.4 s and which only a figure needs."""
+    if "matplotlib" not in sys.modules:
+        sys.modules["matplotlib"] = None  # type: ignore[assignment]
+        try:
+            import_module("igraph")
+        finally:
+            del sys.modules["matplotlib"]
+
+
 @app.command()
 def analyze(
     context: Context,
@@ -167,6 +178,7 @@ def analyze(
             skipped = sum(problem.skipped for problem in added.problems)
             erased = f", {added.erased:,} of erased accounts left out" if added.erased else ""
             summary.append(f"{file}: {added.read:,} posts read, {added.new:,} new, {skipped:,} rows skipped{erased}")
+        _import_igraph_alone()
         written = project.write_outputs()
         summary += [f"Flagged for {task}: {count:,}" for task, count in project.flagged().items()]
         note_dropped(project, out)

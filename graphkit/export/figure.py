@@ -33,9 +33,11 @@ _DARK, _PLAIN, _LIGHT = "#333333", "#999999", "#BDBDBD"
 
 _TYPE = 7.0  # The smallest that many journals accept.
 _LINE = 1.2 * _TYPE
-_RADII, _WIDTHS = (2.5, 8.5), (0.35, 1.8)
-_MARGIN, _BORDER, _KEY_ROW, _KEY_WIDTH, _KEY_COLUMNS = 1.5, 8.0, 11.0, 150.0, 3
-_LETTERS, _KEY_LETTERS = 22, 40
+_RADII, _WIDTHS = (2.5, 8.5), (0.35, 1.4)
+_MARGIN = 5.0  # Twice this is the shortest edge, which must show its arrow.
+_MOST_SPREAD = 1.4
+_BORDER, _KEY_ROW, _KEY_WIDTH, _KEY_COLUMNS = 4.0, 11.0, 160.0, 3
+_LETTERS, _KEY_LETTERS = 22, 60
 _DPI = 300
 _STYLE = {
     "font.size": _TYPE,
@@ -51,6 +53,22 @@ class _Key(NamedTuple):
 
     text: str
     style: dict[str, Any] | None = None
+
+
+class _Places(NamedTuple):
+    """Each node's centre, radius, and half the width of its label."""
+
+    points: NDArray[np.float64]
+    radii: NDArray[np.float64]
+    halves: NDArray[np.float64]
+
+    def clearance(self, node: int, other: int) -> float:
+        """How far from a node its edge begins. An arrow that came from below would be hidden by the label."""
+        across, up = (way := self.points[other] - self.points[node]) / np.hypot(*way)
+        radius, half = self.radii[node], self.halves[node]
+        if radius * abs(across) >= half * -up:
+            return float(radius + 0.5)
+        return float(min((radius + _LINE + 1) / -up, (half + 1) / max(abs(across), 1e-9)))
 
 
 def write_figure(view: View, file: BinaryIO, form: str, sides: tuple[str, str] | None = None) -> None:
@@ -75,9 +93,11 @@ def figure_of(view: View, sides: tuple[str, str] | None = None) -> Figure:
     labels, counted = _labels(view.nodes)
     radii = np.interp(levels(view.nodes[view.size_by]), (0, 1), _RADII)
     # A node's box holds its marker and, under that, its label.
-    widths = [max(radius, _width(label) / 2) + _MARGIN for label, radius in zip(labels, radii, strict=True)]
-    boxes = np.column_stack([widths, radii + _LINE / 2 + _MARGIN])
+    halves = np.array([_width(label) / 2 for label in labels])
+    boxes = np.column_stack([np.maximum(radii, halves), radii + _LINE / 2]) + _MARGIN
     centres = np.array(place(view, [(width, height) for width, height in boxes.tolist()]))
+    # Short labels leave the page's width unused, and the edges need it.
+    centres *= np.clip(_KEY_COLUMNS * _KEY_WIDTH / (np.ptp(centres, axis=0).max() + 2 * boxes.max()), 1, _MOST_SPREAD)
     low, high = (centres - boxes).min(axis=0) - _BORDER, (centres + boxes).max(axis=0) + _BORDER
     points = centres + np.array([0, _LINE / 2])
 
@@ -88,7 +108,10 @@ def figure_of(view: View, sides: tuple[str, str] | None = None) -> Figure:
         axes.add_line(Line2D([x], [y], zorder=3, **_marker(look, radius)))
         backing = {"boxstyle": "round,pad=0.05", "facecolor": "white", "edgecolor": "none", "alpha": 0.75}
         axes.text(x, y - radius - _LINE / 2 - 0.5, label, ha="center", va="center_baseline", bbox=backing, zorder=4)
-    others = [*_size_keys(view.nodes[view.size_by], radii), *_draw_edges(axes, view, points, radii, sides)]
+    others = [
+        *_size_keys(view.nodes[view.size_by], radii),
+        *_draw_edges(axes, view, _Places(points, radii, halves), sides),
+    ]
     others += [_Key("2/9: flagged posts of those written", {"linestyle": ""})] if counted else []
 
     spare = max(0, _KEY_COLUMNS * _KEY_WIDTH + 2 * _BORDER - (high[0] - low[0])) / 2
@@ -151,9 +174,7 @@ def _size_keys(values: pl.Series, radii: NDArray[np.float64]) -> list[_Key]:
     return [_Key(f"Size: {values.name.replace('_', ' ')} (log scale)"), *keys]
 
 
-def _draw_edges(
-    axes: Axes, view: View, points: NDArray[np.float64], radii: NDArray[np.float64], sides: tuple[str, str] | None
-) -> list[_Key]:
+def _draw_edges(axes: Axes, view: View, places: _Places, sides: tuple[str, str] | None) -> list[_Key]:
     """One line for all the relations from a node to another, as wide as the heaviest. Returns their legend."""
     stress = pl.col(view.stress_by).fill_null(0) if view.stress_by else pl.lit(0)
     lines = pl.DataFrame(view.ends(), ["first", "last"], orient="row")
@@ -166,13 +187,13 @@ def _draw_edges(
     light = _LIGHT if view.stress_by else _PLAIN
     for (first, last, _, stressed), width in zip(lines.iter_rows(), widths, strict=True):
         line = FancyArrowPatch(
-            points[first],
-            points[last],
+            places.points[first],
+            places.points[last],
             arrowstyle="-|>,head_length=3,head_width=1.2" if view.directed else "-",
             # Bent, so that a tie and its answer lie apart.
             connectionstyle="arc3,rad=0.08",
-            shrinkA=radii[first],
-            shrinkB=radii[last] + 0.5,
+            shrinkA=places.clearance(first, last),
+            shrinkB=places.clearance(last, first),
             linewidth=width,
             color=_DARK if stressed else light,
         )
@@ -202,7 +223,7 @@ def _draw_legend(axes: Axes, groups: list[_Key], others: list[_Key], left: float
                 axes.add_line(Line2D(across, [middle] * len(across), **look))
             text = _short(text, _KEY_LETTERS)
             while indent + _width(text) > _KEY_WIDTH - _MARGIN:
-                text = _short(text, len(text) - 1)
+                text = text.rpartition(", ")[0] or _short(text, len(text) - 1)
             axes.text(x + indent, middle, text, va="center_baseline", weight="normal" if look else "bold")
         bottom = min(bottom, y)
     return bottom - _BORDER

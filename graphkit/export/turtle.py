@@ -61,7 +61,10 @@ def write_turtle(view: View, file: BinaryIO, project: str) -> None:
     head += [f"@prefix : <{base}:> .", "", f"[] a void:Dataset ;\n    dcterms:description {about} .\n"]
     file.write(TURTLE_OPENING + "\n".join(head).encode())
 
-    nodes = view.nodes.with_columns(pl.col("kind").fill_null("Node"))
+    kind, label = pl.col("kind").fill_null("Node"), pl.col("label")
+    # The network of hashtags writes one with its sign, and the whole graph without. A concept has one such label.
+    label = pl.when(kind == "Hashtag").then(label.str.strip_prefix("#")).otherwise(label)
+    nodes = view.nodes.with_columns(kind, label=label)
     keys = nodes.select("kind", pl.col("id").str.strip_prefix(pl.col("kind") + ":")).iter_rows()
     names = pl.Series([f":{_local(kind)}:{_local(key)}" for kind, key in keys], dtype=pl.String)
     _write_nodes(file, nodes.with_columns(id=names))

@@ -44,7 +44,7 @@ def test_analyze_query_and_export(cli, tmp_path):
     status, out, err = cli("analyze", EXAMPLE, "--out", case)
     assert (status, "30 posts read, 30 new" in out, "Scoring" in err) == (0, True, True)
     outputs = {path.name: path.read_bytes() for path in case.iterdir() if path.suffix not in (".sqlite", "")}
-    assert sorted(outputs) == ["accounts.gexf", "extremism.gexf", "flagged.csv", "threat.gexf"]
+    assert sorted(outputs) == ["accounts.gexf", "extremism.gexf", "flagged.csv", "report.html", "threat.gexf"]
     assert b'label="kill"' in outputs["threat.gexf"]
 
     assert "30 posts read, 0 new" in cli("analyze", EXAMPLE, "--out", case)[1]
@@ -91,7 +91,8 @@ def test_a_post_cannot_control_the_terminal(cli, example, write):
         (["query", "CASE", "CREATE (:Post)"], "read-only"),
         (["query", "CASE", "nonsense"], "top-threats"),
         (["export", "CASE", "nonsense", "--out", "a.gexf"], "accounts"),
-        (["export", "CASE", "threat", "--out", "a.png"], ".gexf"),
+        (["export", "CASE", "threat", "--out", "a.pdf"], ".gexf"),
+        (["export", "CASE", "threat", "--out", "a.gexf", "--weighting", "tfidf"], "npmi"),
     ],
 )
 def test_bad_input_ends_with_status_2_and_a_message(cli, example, tmp_path, monkeypatch, arguments, message):

@@ -2,12 +2,15 @@
 
 import random
 from dataclasses import replace
+from datetime import timedelta
 
 import polars as pl
 
 from graphkit.graph.schema import RELATIONS, PropertyGraph
 from graphkit.graph.terms import term_tables
+from graphkit.graph.views import view
 from graphkit.networks.network import Network, Stats
+from tests.graph.corpora import NOON
 
 ENDS = {"source": pl.String, "target": pl.String}
 PROPERTIES = {"EVIDENCE": {"task": pl.String, "weight": pl.Float64}}
@@ -58,7 +61,7 @@ def hairball():
     terms = {word: draw.randint(40, 90) for words in topics for word in words}
     pairs = {(a, b): draw.randint(3, 9) for words in topics for a in words for b in words if a < b}
     pairs |= {("PRONOUNS", word): draw.randint(20, 40) for word in terms}
-    return counted("threat", terms | {"PRONOUNS": 9000}, pairs | {("PRONOUNS", "PRONOUNS"): 4000})
+    return counted("extnet", terms | {"PRONOUNS": 9000}, pairs | {("PRONOUNS", "PRONOUNS"): 4000})
 
 
 THRNET = Network(
@@ -96,6 +99,31 @@ def busy_graph():
         MENTIONS=[(row["id"], account) for row in posts for account in draw.sample(accounts, 2)],
         EVIDENCE=[(row["id"], f"thrnet:{word}", "threat", 1.0) for row in posts for word in ("kill", "stab")],
     )
+
+
+# Each name, with the label that a reader should see.
+AWKWARD = {
+    "bell\x07\x00\uffff": "bell\ufffd\ufffd\ufffd",
+    "bell\x08\x00\uffff": "bell\ufffd\ufffd\ufffd",
+    "bell%07%00%EF%BF%BF": "bell%07%00%EF%BF%BF",
+    "🔪 👩‍👩‍👧 مرحبا": "🔪 👩‍👩‍👧 مرحبا",
+    "\"/><node id='x'> &amp; ]]>": "\"/><node id='x'> &amp; ]]>",
+    'two\nlines\tapart\\"': 'two\nlines\tapart\\"',
+    "$\\frac$ \\": "$\\frac$ \\",
+    "\u202egnp.exe": "\ufffdgnp.exe",
+    "<html><b>bold": "\u2060<html><b>bold",
+}
+
+
+def awkward():
+    """Accounts with those names, each of which mentions and targets vic, an hour after the one before."""
+    posts = [
+        post(f"p{hour}", name, threat_flagged=True, created_at=NOON + timedelta(hours=hour))
+        for hour, name in enumerate(AWKWARD)
+    ]
+    links = [(row["id"], "vic") for row in posts]
+    shown = view(make_graph(posts, names={"vic": "vic"}, MENTIONS=links, TARGETS=links), "accounts")
+    return replace(shown, nodes=shown.nodes.with_columns(kind=pl.lit("Account")))
 
 
 def shuffled(graph, seed):

@@ -71,6 +71,17 @@ def test_only_flagged_posts_by_their_highest_flagged_score(queue):
     assert [row["id"] for row in queue(make_graph(posts))] == ["high", "middle", "low"]
 
 
+def test_rumours_come_after_every_harm(queue):
+    posts = [
+        post("rumour", rumour=0.99, rumour_flagged=True),
+        post("lesser rumour", rumour=0.7, rumour_flagged=True),
+        flagged("both", threat=0.5, rumour=0.98, rumour_flagged=True),
+        post("extremism", extremism=0.6, extremism_flagged=True),
+    ]
+    rows = queue(make_graph(posts, tasks=("threat", "extremism", "rumour")))
+    assert [row["id"] for row in rows] == ["extremism", "both", "rumour", "lesser rumour"]
+
+
 def test_an_empty_queue_has_its_header_and_byte_order_mark(queue, tmp_path):
     assert queue(make_graph([post("1")])) == []
     assert (tmp_path / "flagged.csv").read_bytes().startswith(codecs.BOM_UTF8 + b'"id","author"')

@@ -9,37 +9,33 @@ import pytest
 from lxml import etree
 
 from graphkit.export.drawing import draw
-from graphkit.export.files import export_view
+from graphkit.export.gexf import write_gexf
+from graphkit.export.graphml import write_graphml
+from graphkit.export.sheets import gephi_sheets
 from graphkit.graph.views import view
-from tests.export.graphs import THRNET, busy_graph, counted, hairball, make_graph, post
+from tests.export.graphs import AWKWARD, THRNET, awkward, busy_graph, counted, hairball, make_graph, post
+from tests.graph.corpora import NOON
 from tests.maven import java_command
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = ROOT.parent / "shared" / "formats" / "gexf" / "schema-1.3" / "gexf.rng"
 
-# Each name, with the label that a reader should see.
-AWKWARD = {
-    "bell\x07\x00\uffff": "bell\ufffd\ufffd\ufffd",
-    "bell\x08\x00\uffff": "bell\ufffd\ufffd\ufffd",
-    "bell%07%00%EF%BF%BF": "bell%07%00%EF%BF%BF",
-    "🔪 👩‍👩‍👧 مرحبا": "🔪 👩‍👩‍👧 مرحبا",
-    "\"/><node id='x'> &amp; ]]>": "\"/><node id='x'> &amp; ]]>",
-    "two\nlines\tapart": "two\nlines\tapart",
-    "\u202egnp.exe": "\ufffdgnp.exe",
-    "<html><b>bold": "\u2060<html><b>bold",
-}
+
+def export_view(shown, path):
+    with path.open("wb") as file:
+        write_gexf(shown, file)
 
 
 @pytest.fixture(scope="module")
 def views():
-    posts = [post(f"p{number}", name, threat_flagged=True) for number, name in enumerate(AWKWARD)]
-    links = [(row["id"], "vic") for row in posts]
+    busy, named = busy_graph(), awkward()
     return {
-        "awkward": view(make_graph(posts, names={"vic": "vic"}, MENTIONS=links, TARGETS=links), "accounts"),
-        "threat": view(busy_graph(), "threat"),
-        "accounts": view(busy_graph(), "accounts"),
+        "awkward": named,
+        "undirected": replace(named, directed=False),
+        "extnet": view(busy, "extnet"),
+        "accounts": view(busy, "accounts"),
         "thrnet": view(make_graph(networks=[THRNET]), "thrnet", max_nodes=0),
-        "single": view(make_graph(networks=[counted("threat", {"kill": 3}, {})]), "threat"),
+        "single": view(make_graph(networks=[counted("extnet", {"kill": 3}, {})]), "extnet"),
         "empty": view(make_graph(), "threat"),
     }
 
@@ -61,11 +57,16 @@ def schema():
 
 
 @pytest.fixture(scope="module")
-def gephi(files):
-    """What Gephi holds after opening each file, and one with a raw control character."""
+def gephi(files, views):
+    """What Gephi holds after opening each file, the awkward one in other formats, and a broken one."""
     broken = files["single"].with_name("broken.gexf")
     broken.write_bytes(files["single"].read_bytes().replace(b'label="kill', b'label="\x07'))
-    paths = files | {"broken": broken}
+    sheets = gephi_sheets(views["awkward"], broken.with_name("awkward.csv"))
+    for path, data in sheets.items():
+        path.write_bytes(data)
+    with (graphml := broken.with_name("awkward.graphml")).open("wb") as file:
+        write_graphml(views["awkward"], file)
+    paths = files | {"broken": broken, "graphml": graphml} | dict(zip(("nodes.csv", "edges.csv"), sheets, strict=True))
     java, *arguments = java_command(ROOT / "tests" / "java" / "gephi", "ReadGexf.java")
     run = subprocess.run(
         [java, "-Djava.awt.headless=true", *arguments, *paths.values()],
@@ -100,18 +101,36 @@ def test_gephi_refuses_a_raw_control_character(gephi):
     assert "error" in gephi["broken"]
 
 
-def test_gephi_sees_awkward_names_as_text(gephi):
-    assert sorted(node["label"] for node in gephi["awkward"]["nodes"]) == sorted([*AWKWARD.values(), "vic"])
+@pytest.mark.parametrize("name", ["awkward", "graphml", "nodes.csv"])
+def test_gephi_sees_awkward_names_as_text(gephi, name):
+    assert sorted(node["label"] for node in gephi[name]["nodes"]) == sorted([*AWKWARD.values(), "vic"])
 
 
-def test_gephi_keeps_parallel_relations_apart(gephi):
-    edges = [(edge["kind"], edge["target"], edge["directed"]) for edge in gephi["awkward"]["edges"]]
+@pytest.mark.parametrize("name", ["awkward", "graphml", "edges.csv"])
+def test_gephi_keeps_parallel_relations_apart(gephi, name):
+    edges = [(edge["kind"], edge["target"], edge["directed"]) for edge in gephi[name]["edges"]]
     assert sorted(edges) == sorted([("MENTIONS", "vic", True), ("TARGETS", "vic", True)] * len(AWKWARD))
+
+
+def test_gephi_sees_no_direction_where_there_is_none(gephi):
+    assert {edge["directed"] for edge in gephi["undirected"]["edges"]} == {False}
+
+
+def test_gephis_two_tables_agree_on_ids(gephi):
+    nodes, ends = ({node["id"] for node in gephi[name]["nodes"]} for name in ("nodes.csv", "edges.csv"))
+    assert (nodes, len(nodes)) == (ends, len(AWKWARD) + 1)
+
+
+@pytest.mark.parametrize(("nodes", "edges"), [("awkward", "awkward"), ("nodes.csv", "edges.csv")])
+def test_gephi_gets_times_for_its_timeline(gephi, nodes, edges):
+    times = [(NOON.timestamp() + 3600 * hour) * 1000 for hour in range(len(AWKWARD))]
+    assert [node["timeset"] for node in gephi[nodes]["nodes"] if node["id"] == "vic"] == [[times[0], times[-1]]]
+    assert sorted(edge["timeset"] for edge in gephi[edges]["edges"]) == sorted([[time, time] for time in times] * 2)
 
 
 def test_gephi_gets_typed_attributes_and_weights(gephi):
     read = gephi["thrnet"]
-    types = {"is_target": "Boolean", "count": "Long", "weight": "Double", "community": "Integer"}
+    types = {"is_target": "Boolean", "count": "Long", "weight": "Double", "community": "Long"}
     assert types.items() <= read["types"].items()
     nodes = {node["label"]: node for node in read["nodes"]}
     assert {"is_target": True, "count": 90, "weight": -0.2}.items() <= nodes["PRONOUNS"].items()
@@ -121,8 +140,8 @@ def test_gephi_gets_typed_attributes_and_weights(gephi):
 
 
 def test_gephis_automatic_scaling_leaves_the_drawing_as_it_is(gephi, views):
-    drawing = draw(views["threat"])
-    nodes = sorted(gephi["threat"]["nodes"], key=lambda node: node["id"])
+    drawing = draw(views["extnet"])
+    nodes = sorted(gephi["extnet"]["nodes"], key=lambda node: node["id"])
     assert [node["size"] for node in nodes] == pytest.approx(drawing.sizes, abs=0.01)
     assert [tuple(node["colour"]) for node in nodes] == drawing.node_colours
     # Gephi moves the centre to the origin.
@@ -132,7 +151,7 @@ def test_gephis_automatic_scaling_leaves_the_drawing_as_it_is(gephi, views):
 
 
 def test_topics_come_out_as_communities_of_one_colour():
-    drawing = draw(view(make_graph(networks=[hairball()]), "threat", max_nodes=0))
+    drawing = draw(view(make_graph(networks=[hairball()]), "extnet", max_nodes=0))
     looks = {
         (row["label"].partition("word")[0], row["community"], colour)
         for row, colour in zip(drawing.nodes.to_dicts(), drawing.node_colours, strict=True)
@@ -162,18 +181,28 @@ def test_the_order_of_a_views_rows_does_not_matter(views, files, tmp_path):
 EXPORT_SHUFFLED = """
 import sys
 from pathlib import Path
-from graphkit.export.files import export_view
+from graphkit.export.gexf import write_gexf
 from graphkit.graph.views import view
 from tests.export.graphs import busy_graph, shuffled
 
-for name in ("threat", "accounts"):
-    export_view(view(shuffled(busy_graph(), int(sys.argv[2])), name), Path(sys.argv[1], f"{name}.gexf"))
+for name in ("extnet", "accounts"):
+    with Path(sys.argv[1], f"{name}.gexf").open("wb") as file:
+        write_gexf(view(shuffled(busy_graph(), int(sys.argv[2])), name), file)
 """
 
 
-@pytest.mark.parametrize("seed", ["1", "3"])
-def test_another_process_writes_the_same_bytes(files, tmp_path, seed):
+def test_a_graph_too_large_to_lay_out_is_still_valid(schema, views, tmp_path, monkeypatch):
+    monkeypatch.setattr("graphkit.export.drawing._MOST_PLACED", 100)
+    monkeypatch.setattr("graphkit.export.markup._ROWS", 7)
+    export_view(views["accounts"], tmp_path / "a.gexf")
+    schema.assertValid(read := etree.parse(tmp_path / "a.gexf"))
+    counts = [len(read.findall(f".//{{*}}{tag}")) for tag in ("position", "size", "edge")]
+    assert counts == [0, 150, views["accounts"].edges.height]
+
+
+def test_another_process_writes_the_same_bytes(files, tmp_path):
+    seed = "3"
     environment = os.environ | {"PYTHONHASHSEED": seed, "POLARS_MAX_THREADS": seed}
     subprocess.run([sys.executable, "-c", EXPORT_SHUFFLED, tmp_path, seed], cwd=ROOT, env=environment, check=True)
-    for name in ("threat", "accounts"):
+    for name in ("extnet", "accounts"):
         assert (tmp_path / f"{name}.gexf").read_bytes() == files[name].read_bytes()

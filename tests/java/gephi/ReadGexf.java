@@ -12,6 +12,7 @@ import org.gephi.graph.api.Element;
 import org.gephi.graph.api.Graph;
 import org.gephi.graph.api.GraphController;
 import org.gephi.graph.api.Node;
+import org.gephi.graph.api.types.IntervalSet;
 import org.gephi.io.importer.api.Container;
 import org.gephi.io.importer.api.ImportController;
 import org.gephi.io.processor.plugin.DefaultProcessor;
@@ -26,7 +27,7 @@ public class ReadGexf {
             Map<String, Object> result;
             try {
                 result = read(new File(path));
-            } catch (RuntimeException error) {
+            } catch (Exception | LinkageError error) {
                 result = Map.of("error", error.toString());
             }
             Files.writeString(Path.of(path + ".json"), new Gson().toJson(result));
@@ -69,7 +70,8 @@ public class ReadGexf {
     static Map<String, Object> attributes(Element element) {
         Map<String, Object> row = new HashMap<>();
         for (String key : element.getAttributeKeys()) {
-            row.put(key, element.getAttribute(key));
+            Object value = element.getAttribute(key);
+            row.put(key, value instanceof IntervalSet times ? times.getIntervals() : value);
         }
         var colour = element.getColor();
         row.put("colour", List.of(colour.getRed(), colour.getGreen(), colour.getBlue()));
