@@ -39,8 +39,7 @@ def report_bytes(graph: PropertyGraph) -> bytes:
         "queue": [*map(orjson.Fragment, rows.rows)],
         "samples": [*map(orjson.Fragment, samples.encoded(rows.numbers))],
     }
-    scripts = [_SOURCE_MAP.sub("", _read(f"vendor/{name}.min.js")) for name in _LIBRARIES]
-    scripts.append("\n".join(['"use strict";', *(_read(f"scripts/{name}.js") for name in _SCRIPTS)]))
+    scripts = _scripts()
     style = "\n".join(_read(f"styles/{name}.css") for name in _STYLES)
     page = _template().render(
         policy=_policy(scripts, style),
@@ -73,6 +72,13 @@ def report_bytes(graph: PropertyGraph) -> bytes:
 
 def _read(path: str) -> str:
     return files(__package__).joinpath(path).read_text("utf-8")
+
+
+def _scripts() -> list[str]:
+    libraries = "\n".join(_SOURCE_MAP.sub("", _read(f"vendor/{name}.min.js")) for name in _LIBRARIES)
+    own = "\n".join(_read(f"scripts/{name}.js") for name in _SCRIPTS)
+    # sigma.js starts WebGL as it loads, which takes a while, and throws where there is none.
+    return [f"function loadLibraries() {{\n{libraries}\n}}", f'"use strict";\n{own}']
 
 
 def _template() -> jinja2.Template:

@@ -118,6 +118,7 @@ function showNetwork(network) {
 
 function startNetworks() {
   const drawable = hasWebGL();
+  if (drawable) loadLibraries();
   byId("no-webgl").hidden = drawable;
   byId("canvas").hidden = byId("zoom").hidden = !drawable;
   byId("zoom").addEventListener("click", ({ target }) => target.dataset.zoom && shown.drawing.zoom(target.dataset.zoom));
