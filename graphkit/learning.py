@@ -77,7 +77,7 @@ def evaluate(
         from graphkit.evaluation.results import check_folder
 
     plan = Plan.of(split, event_column, split_column, not split_near_copies, seed, folds, test_share)
-    run, notes = _run(seed, device, progress), Notes(note)
+    run, notes = Run(seed, device, progress).checked(), Notes(note)
     if out is not None:
         check_folder(Path(out))
     options = Options(

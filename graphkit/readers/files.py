@@ -25,6 +25,7 @@ __all__ = [
     "Problem",
     "Source",
     "check_file",
+    "folder_sources",
     "read_posts",
     "read_rows",
     "read_sources",
