@@ -1,8 +1,9 @@
 """The `score` command, and the `--scheduler` option of others."""
 
+import logging
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option
 
@@ -22,17 +23,26 @@ from graphkit.cli.options import (
 from graphkit.cli.terminal import print_problems, printable, progress_bars
 from graphkit.detection.results import Detector
 
-
-def detector_on(context: Context, scheduler: str | None, load: Callable[[], Detector]) -> Detector:
-    """The detector, on the cluster if there is one. The connection ends with the command."""
-    if scheduler is None:
-        return load()
+if TYPE_CHECKING:
     from graphkit.cluster import Cluster
 
+
+def _connected(context: Context, scheduler: str, load: Callable[[], Detector]) -> "Cluster":
+    """The connection ends with the command."""
+    from graphkit.cluster import Cluster
+
+    # Where the scheduler is lost, Dask would log a traceback beside our own message.
+    logging.getLogger("distributed.client").disabled = True
     return context.with_resource(Cluster(scheduler, load))
 
 
+def detector_on(context: Context, scheduler: str | None, load: Callable[[], Detector]) -> Detector:
+    """The detector, on the cluster if there is one."""
+    return load() if scheduler is None else _connected(context, scheduler, load)
+
+
 def score(
+    context: Context,
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Exports, tables or folders of them.")],
     shares: Annotated[Path, Option(metavar="DIR", help="The folder for the shares: new, or from an earlier run.")],
     scheduler: Annotated[str, Option(metavar="ADDRESS", help="The Dask cluster, as tcp://HOST:8786.")],
@@ -48,12 +58,12 @@ def score(
     networks_from: NetworksFrom = None,
 ) -> None:
     """Read, score and count posts on a cluster, and keep them as Parquet that `analyze` can take in."""
-    from graphkit.cluster import Cluster
     from graphkit.readers.options import Options
     from graphkit.store.shares import Shares
 
     options = Options(text_column, id_column, author_column, time_column, reply_column, day_first, sheet)
-    with Cluster(scheduler, detector_loader(models, thresholds, networks_from)) as cluster, progress_bars() as progress:
+    cluster = _connected(context, scheduler, detector_loader(models, thresholds, networks_from))
+    with progress_bars() as progress:
         kept = cluster.score(files, shares, options, progress=progress)
     for folder, found in kept.inputs:
         problems = list(Shares([(folder, found)]).problems())

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 from uuid import uuid4
 
 import cloudpickle
@@ -104,7 +104,7 @@ class Connection:
     def _look(self) -> None:
         self._threads, self._looked = sum(self._client.nthreads().values()), time.monotonic()
 
-    def _result(self, future: "Future[_Result]") -> _Result:
+    def _result(self, future: Future) -> Any:
         staffed = time.monotonic()
         with self._explained():
             while True:
@@ -116,14 +116,14 @@ class Connection:
                     staffed = self._looked
                 elif self._looked - staffed > _PATIENCE:
                     raise self._no_workers()
-            result: _Result = future.result()
+            result = future.result()
             if time.monotonic() - self._looked > _LOOK_EVERY:
                 self._look()
             return result
 
     def results(self, tasks: Iterable[Callable[[], _Result]]) -> Iterator[_Result]:
         """Each task's result, in order. Only a few tasks for each thread are taken ahead, so memory stays bounded."""
-        waiting: deque[Future[_Result]] = deque()
+        waiting: deque[Future] = deque()
         try:
             for task in tasks:
                 with self._explained():

@@ -20,7 +20,7 @@ def plugin_name(version: str) -> str:
 
 
 @dataclass(frozen=True)
-class Recipe(WorkerPlugin):
+class Recipe(WorkerPlugin):  # type: ignore[misc]  # Dask counts as untyped.
     """As a plugin, the scheduler hands it to the workers that join or restart later too."""
 
     version: str
