@@ -102,12 +102,12 @@ def export(space: Workspace, request: Request) -> Exported:
             f"Use a name that ends in {' or '.join(endings)}."
         )
     check_destination(request.path, partial(is_own_sheet, record) if request.ending == ".csv" else None)
-    if request.pseudonymise and request.neo4j:
-        raise InputError("A server holds the real names, so its answer cannot be pseudonymised. Leave --neo4j out.")
     options = ViewOptions.read(request.options)
     request = replace(
         request, what=what, options=options.given(), pseudonymise=request.pseudonymise and not record.pseudonymous
     )
+    if request.pseudonymise and request.neo4j:
+        raise InputError("A server holds the real names, so its answer cannot be pseudonymised. Leave --neo4j out.")
     if not what.replace("-", "_").isidentifier():
         return _export_result(space, request)
 

@@ -28,8 +28,8 @@ class Masking:
         return masked
 
     def options(self, options: ViewOptions) -> ViewOptions:
-        groups: dict[str, Any] = {name: getattr(options, name) for name in ("only", "compare", "against")}
-        return replace(options, **{name: group and self._group(group) for name, group in groups.items()})
+        only, compare = (group and self._group(group) for group in (options.only, options.compare))
+        return replace(options, only=only, compare=compare, against=self._group(options.against))
 
     def _group(self, group: str) -> str:
         kind, _, names = str(group).partition(":")

@@ -38,7 +38,7 @@ _MARGIN = 20.0
 _LETTER, _CAPITAL = 1.3, 1.8  # Widths in radii of the node, measured on Gephi's drawings in its default font.
 _MOST_LETTERS = 24  # One very long label should not push everything else away.
 _MOST_LABELLED = 2_000  # Beyond this nobody shows all labels at once, so they get no room.
-_MOST_PLACED = 10_000  # The layout's time grows faster than the nodes, and Gephi's own uses every core.
+_MOST_PLACED = 10_000  # So many take 4 s, and the time grows faster than the nodes.
 
 
 @dataclass(frozen=True)

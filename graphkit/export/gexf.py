@@ -78,7 +78,13 @@ def _write(file: BinaryIO, rows: pl.DataFrame, opening: list[pl.Expr], names: di
         joined(f'          <attvalue for="{shown}" value="', xml_value(rows, name), '"/>\n')
         for name, shown in names.items()
     ]
-    parts = [*opening, ">\n        <attvalues>\n", *values, "        </attvalues>\n", pl.col("(look)")]
+    parts: list[str | pl.Expr] = [
+        *opening,
+        ">\n        <attvalues>\n",
+        *values,
+        "        </attvalues>\n",
+        pl.col("(look)"),
+    ]
     write_rows(file, rows.with_columns(pl.Series("(look)", looks, pl.String)), parts)
 
 

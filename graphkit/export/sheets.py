@@ -42,4 +42,6 @@ def _sheet(fields: pl.DataFrame, others: pl.DataFrame, taken: tuple[str, ...]) -
     table = fields.hstack(apart(others, taken).get_columns())
     # Gephi reads a backslash as an escape, so one at the end of a text would swallow the next cells.
     text = for_gephi(pl.col(pl.String)).str.replace_all("\\", "\\\\", literal=True)
-    return csv_bytes(table.with_columns(text), decimals=None)
+    # Gephi takes a column of ISO times for timestamps, and then refuses the intervals of Timeset.
+    times = pl.col(pl.Datetime).dt.to_string("%Y-%m-%d %H:%M:%S UTC")
+    return csv_bytes(table.with_columns(text, times), decimals=None)

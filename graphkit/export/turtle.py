@@ -21,8 +21,17 @@ from graphkit.graph.view import EDGE, View
 SIOC = Namespace("http://rdfs.org/sioc/ns#")
 OWN = Namespace("urn:x-graphkit:schema#")
 
-_PREFIXES = {"rdf": RDF, "rdfs": RDFS, "xsd": XSD, "dcterms": DCTERMS, "foaf": FOAF, "skos": SKOS, "void": VOID}
-_PREFIXES |= {"sioc": SIOC, "gk": OWN}
+_PREFIXES = {
+    "rdf": RDF,
+    "rdfs": RDFS,
+    "xsd": XSD,
+    "dcterms": DCTERMS,
+    "foaf": FOAF,
+    "skos": SKOS,
+    "void": VOID,
+    "sioc": SIOC,
+    "gk": OWN,
+}
 _CLASSES = {
     "Account": SIOC.UserAccount,
     "Post": SIOC.Post,
@@ -30,7 +39,7 @@ _CLASSES = {
     "Hashtag": SKOS.Concept,
     "Url": FOAF.Document,
 }
-_PROPERTIES = {
+_PROPERTIES: dict[str, dict[str | None, URIRef]] = {
     "label": {"Account": SIOC.name, "Term": SKOS.prefLabel, "Hashtag": SKOS.prefLabel, None: RDFS.label},
     "text": {"Post": SIOC.content},
     "source_id": {"Post": SIOC.id},

@@ -70,6 +70,7 @@ def test_gephis_tables_are_safe_in_a_spreadsheet_and_keep_small_numbers(named):
     assert list(map(str, sheets)) == ["net.nodes.csv", "net.csv"]
     nodes, edges = map(pl.read_csv, sheets.values())
     assert nodes["Label", "pagerank"].unique().rows() == [("'=cmd()", 1.25e-7)]
+    assert edges["first_at"].min() == "2015-01-07 12:00:00 UTC"
     assert edges.columns[:6] == ["Source", "Target", "Type", "Kind", "Weight", "Timeset"]
     assert ({*edges["Source"], *edges["Target"]}, nodes["Id"].n_unique()) == (set(nodes["Id"]), 10)
 
