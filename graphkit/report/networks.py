@@ -1,5 +1,6 @@
 """The networks and their communities, as the page draws and lists them."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
@@ -69,10 +70,12 @@ def _member(row: Json, kind: Kind) -> Json:
 
 
 def _drawing(shown: View, kind: Kind, samples: Samples) -> Json:
-    drawing = draw(shown)
-    places = {key: place for place, key in enumerate(drawing.nodes["id"])}
+    # Every node gets the same square. Gephi's flat boxes would leave tied nodes too close to show an arrow.
+    drawing = draw(replace(shown, nodes=shown.nodes.with_columns(label=pl.lit(""), even=1), size_by="even"))
+    rows = drawing.nodes.select("id").join(shown.nodes, on="id", maintain_order="left")
+    places = {key: place for place, key in enumerate(rows["id"])}
     posts = {row.pop("id"): row for row in samples.of(shown.node_posts, ["id"], NODE_POSTS).iter_rows(named=True)}
-    looks = zip(drawing.nodes.iter_rows(named=True), drawing.positions, drawing.node_colours, strict=True)
+    looks = zip(rows.iter_rows(named=True), drawing.positions, drawing.node_colours, strict=True)
     nodes = [
         _member(row, kind)
         | {

@@ -24,20 +24,24 @@ _SCRIPTS = ("elements", "veils", "posts", "queue", "overview", "labels", "drawin
 _STYLES = ("page", "overview", "posts", "networks")
 _MEASURED_WITH = ("polars", "igraph")
 _MOST_INPUTS = 200
+_ROOM = 9_000_000  # Bytes of data. The scripts and the markup take less than the other megabyte of ten.
+_QUEUE_SHARE = 0.75  # Of what the networks leave. The rest is for the posts behind their nodes.
 # A browser's developer tools would ask for the file that it names.
 _SOURCE_MAP = re.compile(r"^//# sourceMappingURL=.*", re.MULTILINE)
 
 
 def report_bytes(graph: PropertyGraph) -> bytes:
     """The whole of report.html. It opens with `OPENING`, and the same record always gives the same bytes."""
-    rows, samples = queue.review_queue(graph), Samples(graph)
+    samples = Samples(graph)
     drawn = [networks.network(graph, kind, samples) for kind in networks.kinds(graph)]
+    room = _ROOM - len(posts.encoded(drawn))
+    rows = queue.review_queue(graph, int(room * _QUEUE_SHARE))
     data = {
         "tasks": posts.tasks(graph),
         "harms": posts.harms(graph),
         "networks": drawn,
         "queue": [*map(orjson.Fragment, rows.rows)],
-        "samples": [*map(orjson.Fragment, samples.encoded(rows.numbers))],
+        "samples": [*map(orjson.Fragment, samples.encoded(rows.numbers, int(room * (1 - _QUEUE_SHARE))))],
     }
     scripts = _scripts()
     style = "\n".join(_read(f"styles/{name}.css") for name in _STYLES)

@@ -11,7 +11,6 @@ from graphkit.report.posts import LONGEST_ID, Json, account, accounts, aimed_at,
 
 MOST_COPIES = 30  # Listed in one row. The rest are counted.
 
-_ROOM = 6_500_000  # Bytes. With the samples' room, the networks and the scripts, a report stays under 10 MB.
 _SHARE = 0.6  # Of the room that is left, a task may fill this much. Threats come first, and lose none to the others.
 _MOST_ROWS = 5_000  # For one task: a row every six seconds of a shift.
 _MOST_RUMOURS = 1_500  # A breaking story makes thousands, and they are the least urgent.
@@ -35,8 +34,8 @@ class Queue(NamedTuple):
     extents: dict[str, Extent]
 
 
-def review_queue(graph: PropertyGraph) -> Queue:
-    """Task by task, the rows that lack a verdict come first, and then those with the highest score."""
+def review_queue(graph: PropertyGraph, room: int) -> Queue:
+    """The rows that fit into `room` bytes. Task by task, those with no verdict come first, by score."""
     scored = tasks(graph)
     if not scored:
         return Queue([], pl.Series(dtype=pl.UInt32), {})
@@ -47,7 +46,7 @@ def review_queue(graph: PropertyGraph) -> Queue:
         count=pl.len(),
         authors=pl.col("author").drop_nulls().n_unique(),
     )
-    rows, numbers, room = list[bytes](), list[int](), _ROOM
+    rows, numbers = list[bytes](), list[int]()
     for task in scored:
         score = pl.col("scores").struct.field(task)
         waiting = folded.filter(score.is_not_null(), ~pl.col("number").is_in(numbers))
@@ -56,7 +55,7 @@ def review_queue(graph: PropertyGraph) -> Queue:
         kept = fitting(_rows(graph, waiting, members), int(room * _SHARE))
         rows += kept
         numbers += waiting["number"].head(len(kept)).to_list()
-        room -= sum(map(len, kept))
+        room -= len(b",".join(kept))
     extents = {}
     for task in scored:
         every = folded.filter(pl.col("scores").struct.field(task).is_not_null())

@@ -5,8 +5,6 @@ import polars as pl
 from graphkit.graph.schema import PropertyGraph
 from graphkit.report.posts import cards, fitting, ordered
 
-_ROOM = 2_000_000  # Bytes, for all of them.
-
 
 class Samples:
     """Collects what is asked for, so that the room can be shared out evenly at the end."""
@@ -34,7 +32,7 @@ class Samples:
         self._asked.append(turns.explode("number", "turn").drop_nulls())
         return found
 
-    def encoded(self, known: pl.Series) -> list[bytes]:
+    def encoded(self, known: pl.Series, room: int) -> list[bytes]:
         """The posts that the page lacks: every sample's first, then every second, and so on while there is room."""
         asked = pl.concat(self._asked).filter(~pl.col("number").is_in(known.implode()))
-        return fitting(cards(self._graph, asked.group_by("number").min().sort("turn", "number")), _ROOM)
+        return fitting(cards(self._graph, asked.group_by("number").min().sort("turn", "number")), room)

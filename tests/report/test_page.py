@@ -4,7 +4,7 @@ import pytest
 
 from graphkit import Project
 from graphkit.detection.results import Assessment
-from graphkit.report import OPENING, queue, samples
+from graphkit.report import OPENING, page, queue
 from graphkit.report.page import report_bytes
 from graphkit.report.posts import encoded
 from graphkit.report.timeline import timeline
@@ -98,25 +98,25 @@ def test_the_same_graph_gives_the_same_bytes(graph, report):
 
 def test_a_pseudonymised_report_names_nobody(case, tmp_path):
     case.export("report", tmp_path / "report.html", pseudonymise=True)
-    page = (tmp_path / "report.html").read_text("utf-8")
-    assert ("gossip" in page, '"vic"' in page, "@vic" in page) == (False, False, False)
-    assert "I will kill you" in page
-    assert "Nothing is highlighted" in page
+    masked = (tmp_path / "report.html").read_text("utf-8")
+    assert ("gossip" in masked, '"vic"' in masked, "@vic" in masked) == (False, False, False)
+    assert "I will kill you" in masked
+    assert "Nothing is highlighted" in masked
 
 
 def test_what_does_not_fit_is_counted_and_no_threat_gives_way(monkeypatch):
-    monkeypatch.setattr(queue, "_ROOM", 30_000)
-    monkeypatch.setattr(samples, "_ROOM", 3_000)
+    monkeypatch.setattr(page, "_ROOM", 110_000)
     rumours = [post(key, "gossip", f"reportedly {key} " + "<" * 200) for key in range(200)]
     threats = [post(f"t{key}", "ann", f"I will kill {key} of you") for key in range(20)]
     copies = [post(f"c{key}", f"bot{key}", f"@to{key} vermin") for key in range(300)]
     report = report_of([*rumours, *threats, *copies])
     kept = {task: sum(task in row["flags"] for row in report.queue) for task in ("threat", "extremism", "rumour")}
     assert (kept["threat"], kept["extremism"]) == (20, 1)
-    assert 0 < kept["rumour"] < 12
+    assert 0 < kept["rumour"] < 50
     assert f"Left out: {200 - kept['rumour']} of the 200 posts flagged for rumour." in report.words()
     assert (report.queue[20]["copies"]["count"], len(report.queue[20]["copies"]["listed"])) == (300, queue.MOST_COPIES)
-    assert 2_000 < len(encoded(report.data["samples"])) <= 3_001
+    assert report.data["samples"]
+    assert len(encoded(report.data)) <= 110_000
 
 
 def test_bare_harmless_texts_get_a_report_that_says_what_is_missing():
