@@ -11,6 +11,7 @@ from graphkit.graph.view import EDGE, View
 _NODE_TIES = 2
 _HUB_TIES = 12
 _HUB_REACH = 1 / 3  # A hub is tied to more than this share of the nodes, and to more than _HUB_TIES.
+_NODES_A_HUB, _NODES_A_HUB_TIE = 10, 6  # Among a few dozen leading terms, nearly all would be hubs.
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,13 @@ def _choose(leading: Sequence[str], ties: pl.DataFrame, limit: int) -> list[str]
 
 def _around_hubs(ties: pl.DataFrame, nodes: int) -> pl.DataFrame:
     """Hubs choose their ties. Other nodes choose among themselves, and take a hub only for want of those."""
-    hubs = ties.filter(pl.len().over("source") > max(_HUB_TIES, nodes * _HUB_REACH))["source"].implode()
+    reach = ties.group_by("source").agg(pl.len(), pl.col("strength").sum().round(6))
+    busiest = reach.sort("len", "strength", "source", descending=True).head(nodes // _NODES_A_HUB)
+    hubs = busiest.filter(pl.col("len") > max(_HUB_TIES, nodes * _HUB_REACH))["source"].implode()
     from_hub, to_hub = pl.col("source").is_in(hubs), pl.col("target").is_in(hubs)
     chosen = pl.concat(
         [
-            _strongest(ties.filter(from_hub), _HUB_TIES),
+            _strongest(ties.filter(from_hub), min(_HUB_TIES, nodes // _NODES_A_HUB_TIE)),
             _strongest(ties.filter(~from_hub, ~to_hub), _NODE_TIES),
         ]
     )

@@ -43,7 +43,7 @@ def findings(posts: pl.DataFrame, assessments: pl.DataFrame, reviews: pl.DataFra
 
     A repost takes the scores of its original, where that is in the project.
     """
-    columns, last = [], reviews.unique(["post", "task"], keep="last")
+    columns, last = list[pl.Series](), reviews.unique(["post", "task"], keep="last")
 
     def add(rows: pl.DataFrame, key: str, **values: pl.Expr | str) -> None:
         columns.extend(looked_up(posts.select(post=key), rows.select("post", **values), "post"))

@@ -54,7 +54,7 @@ class ViewOptions:
     @classmethod
     def read(cls, values: Mapping[str, Any]) -> Self:
         """From options by name, where a number may be text, as on a command line."""
-        names, given = [one.name for one in fields(cls)], {}
+        names, given = [one.name for one in fields(cls)], dict[str, Any]()
         for spelled, value in values.items():
             if (name := spelled.replace("-", "_")) not in names:
                 raise InputError(f"There is no option {spelled!r}. Choose from: {', '.join(names)}.")

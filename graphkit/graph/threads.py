@@ -10,7 +10,10 @@ from graphkit.graph.schema import PropertyGraph, scored_tasks
 from graphkit.graph.selection import post_table, thread_table
 from graphkit.graph.view import View
 
-POST_LABEL = pl.col("text").str.head(40).str.replace_all(r"\s+", " ")  # Enough to know a post again.
+# Enough to know a post again, once past the handles with which a reply opens.
+POST_LABEL = (
+    pl.col("text").str.replace(r"^(?:[\s.]*@\w+)+\s+([^@\s])", "${1}").str.head(40).str.replace_all(r"\s+", " ")
+)
 
 _TURN = 30  # Posts of one thread before the next has its turn, so that a default view shows five or more.
 

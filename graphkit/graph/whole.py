@@ -13,8 +13,7 @@ from graphkit.graph.threads import POST_LABEL
 from graphkit.graph.view import EDGE, View
 from graphkit.graph.words import DRAWN_WEIGHT
 
-_TIME = pl.Datetime("us", "UTC")
-_NODE = {"id": pl.String, "label": pl.String, "kind": pl.String, "first_at": _TIME, "last_at": _TIME}
+_NODE = dict.fromkeys(("id", "label", "kind"), pl.String()) | dict.fromkeys(PERIOD, pl.Datetime("us", "UTC"))
 _EDGE = dict.fromkeys(EDGE, pl.String) | {"signed_weight": pl.Float64}
 
 
