@@ -14,8 +14,8 @@ _POSTS, _CHARACTERS = 50, 280
 
 
 def can_name(term: str) -> bool:
-    """A target class, such as PRONOUNS, tells a reader nothing, and nor does "not" or "will"."""
-    return not term.isupper() and look_up(term).zipf < _COMMONEST
+    """A target class, such as PRONOUNS, tells a reader nothing, and nor do "not", "rt" or what is left of a cut link."""
+    return len(term) > 2 and not term.isupper() and not term.startswith("htt") and look_up(term).zipf < _COMMONEST
 
 
 def by_labels(members: pl.DataFrame) -> pl.DataFrame:

@@ -129,7 +129,7 @@ def test_being_threatened_raises_nothing_but_its_own_column(quarrel):
 
 def test_communities_of_accounts_are_named_by_what_sets_their_posts_apart():
     posts = [
-        post(name, name, f"@{side}0 @{side}1 news today: {topic}")
+        post(name, name, f"@{side}0 @{side}1 news today: {topic} {topic[:2]} http{'s' * (size % 2)}…")
         for side, topic, size in (("a", "flood river rain", 4), ("b", "ballot vote poll", 3))
         for name in (f"{side}{number}" for number in range(size))
     ]
