@@ -14,7 +14,7 @@ _POSTS, _CHARACTERS = 50, 280
 
 
 def can_name(term: str) -> bool:
-    """A target class, such as PRONOUNS, tells a reader nothing, and nor do "not", "rt" or what is left of a cut link."""
+    """A target class, such as PRONOUNS, tells a reader nothing, and nor do "not", "rt" or the stub of a cut link."""
     return len(term) > 2 and not term.isupper() and not term.startswith("htt") and look_up(term).zipf < _COMMONEST
 
 
