@@ -43,8 +43,8 @@ def load(graph: PropertyGraph, path: Path, worker: Worker, progress: Progress) -
             progress(_STEP, done := done + len(chunk), total)
 
     progress(_LAST_STEP, 0, 1)
-    indexes = [f"CREATE INDEX ON `{label}` (`{column}`) NOTUNIQUE" for label, column in LOOKUPS if label in graph.nodes]
-    worker.call("finish", indexes)
+    lookups = [(label, column) for label, column in LOOKUPS if column in graph.nodes[label].columns]
+    worker.call("finish", [f"CREATE INDEX ON `{label}` (`{column}`) NOTUNIQUE" for label, column in lookups])
     progress(_LAST_STEP, 1, 1)
 
 

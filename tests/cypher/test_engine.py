@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 import numpy as np
 import pytest
 
+from graphkit.cypher.elements import Node, elements
 from graphkit.errors import QueryError
 from tests.cypher.known_graph import AWKWARD, NOON, known_graph
 
@@ -52,6 +53,27 @@ def test_a_path_is_a_list_in_the_order_walked(engine):
     (row,) = engine.query("MATCH p = (:Account {name: '007'})<-[:TARGETS]-(:Post) RETURN p")
     account, edge, post = row["p"]
     assert (account, edge, post["id"]) == ({"id": "x:d", "name": "007"}, {"basis": "object"}, "x:8")
+
+
+EDGE = ("x:8", "TARGETS", "x:d")
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ("edges[0]", [EDGE]),
+        ("edges, a", [EDGE, ("Account", "x:d")]),
+        ("{walks: collect(p)}", [("Account", "x:d"), EDGE, ("Post", "x:8")]),
+        ("properties(a), a {.id}", []),
+    ],
+)
+def test_an_element_knows_its_label_or_its_type_and_ends(engine, columns, expected):
+    rows = engine.query(f"MATCH p = (a:Account {{name: '007'}})<-[edges:TARGETS*1..1]-() RETURN {columns}")
+    found = [
+        (one.label, one["id"]) if isinstance(one, Node) else (one.source, one.type, one.target)
+        for one in elements(rows)
+    ]
+    assert found == expected
 
 
 @pytest.mark.parametrize(

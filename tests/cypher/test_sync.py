@@ -8,9 +8,12 @@ import pytest
 from graphkit.cypher.sync import SyncReport, sync
 from graphkit.cypher.tables import Batch
 from graphkit.errors import ServerError
+from graphkit.graph.analysis import analysed
 from graphkit.networks.network import Network, Stats
 from tests.cypher.cut_off import cut_off
 from tests.cypher.known_graph import known_graph
+from tests.cypher.town import POSTS, Exclamations, town
+from tests.graph.corpora import graph_of
 from tests.neo4j_server import empty, run_cypher
 
 NOTHING = SyncReport(written=0, removed=0)
@@ -72,6 +75,14 @@ def test_what_the_project_no_longer_has_is_removed(neo4j):
     sync(later_graph(), neo4j)
     assert sync(later_graph(), neo4j) == NOTHING
     assert contents(neo4j) == fresh_contents(neo4j, later_graph())
+
+
+def test_bursts_communities_and_neighbours_go_with_their_posts(neo4j):
+    assert sync(town(), neo4j) == SyncReport(size(town()), 0)
+    assert sync(town(), neo4j) == NOTHING
+    fewer = analysed(dataclasses.replace(graph_of(POSTS[:3], Exclamations()), project=town().project))
+    sync(fewer, neo4j)
+    assert contents(neo4j) == fresh_contents(neo4j, fewer)
 
 
 def test_changes_made_to_graphkits_own_data_are_undone(neo4j):
