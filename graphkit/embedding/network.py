@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from graphkit.embedding.geometric import torch_geometric
 from graphkit.embedding.sampling import Neighbours
+from graphkit.geometric import torch_geometric
 
 WIDTH = 64
 _SHARPNESS = 10.0  # Of 5, 7 and 10, the best at ranking PHEME's validation replies.

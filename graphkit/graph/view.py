@@ -116,7 +116,7 @@ class View:
         with needs_extra("A graph for torch-geometric"):
             import torch
 
-            from graphkit.embedding.geometric import torch_geometric
+            from graphkit.geometric import torch_geometric
 
         features = self.nodes.select(pl.selectors.numeric() | pl.selectors.boolean()).cast(pl.Float32).fill_null(0)
         kinds = self.edges["kind"].unique().sort().to_list()

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import msgspec
 import torch
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from graphkit.detection.heads import HARMS, network_of
 from graphkit.detection.loading import load_cascade
 from graphkit.detection.results import Evidence, Span
-from graphkit.embedding.geometric import torch_geometric
+from graphkit.geometric import torch_geometric
 from graphkit.models.contract import Examples, Run
 from graphkit.models.han import largest
 from graphkit.models.layers import Batch, Classifier, Settings
@@ -101,13 +101,6 @@ class TweetGnn(Neural):
     def defaults(cls, name: str) -> Settings:
         """Two layers let a word hear from eight on each side, which is most of a tweet."""
         return {**USUAL, "vectors": ENCODER, "batch": 64, "units": 64, "layers": 2, "networks": True}
-
-    @classmethod
-    def settings(cls, name: str, run: Run) -> dict[str, Any]:
-        if run.settings.get("networks") is not False:
-            return super().settings(name, run)
-        # False would be refused as a size of 0.
-        return super().settings(name, replace(run, settings={**run.settings, "networks": True})) | {"networks": False}
 
     @staticmethod
     def build(plan: Plan) -> Classifier:

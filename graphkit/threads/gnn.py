@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from graphkit.embedding.geometric import torch_geometric
+from graphkit.geometric import torch_geometric
 from graphkit.models.catalogue import model_class
 from graphkit.models.contract import Examples, Run
 from graphkit.models.descent import device_of
