@@ -33,7 +33,7 @@ def calibration(rows: pl.DataFrame, value: str, label: str) -> Calibration:
 
 
 def threshold(rows: pl.DataFrame, head: str) -> float:
-    known = rows.filter(pl.col(head).is_in([0, 1]))
+    known = rows.filter(pl.col(head) != 0.5)
     print(f"{head}: AP {average_precision_score(known[head], known[f'{head}_score']):.3f}")
     return round(best_threshold(known[f"{head}_score"], known[head]), 2)
 

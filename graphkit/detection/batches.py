@@ -10,7 +10,7 @@ from typing import TypeVar
 _Result = TypeVar("_Result")
 
 _MOST_CHARACTERS = 25_000  # About 200 tweets. Larger batches were no faster.
-_PATIENCE = 0.1  # Seconds. A source that takes longer to fill a batch is live, and its results are not held back.
+_PATIENCE = 0.1  # Seconds. A batch that has taken longer to fill ends with the next text, and is waited for.
 
 
 def cores() -> int:

@@ -53,7 +53,7 @@ class Cascade:
         return self._targets(task, text, _highest(passages, self._tasks.index(task)))
 
     def _targets(self, task: str, text: str, passage: Passage) -> tuple[Target, ...]:
-        if task == "rumour":
+        if task.partition("-")[0] == "rumour":
             return ()  # A claim is about someone, not aimed at them.
         weigh = partial(self._screens.lookup.weight, self._tasks.index(task))
         return find_targets(text, passage.tokens, weigh, groups_first=task == "extremism")

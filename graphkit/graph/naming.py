@@ -3,7 +3,7 @@
 import polars as pl
 
 from graphkit.text.lexicon import look_up
-from graphkit.text.tokens import terms, tokenize
+from graphkit.text.tokens import terms_of
 
 NAMED = 100  # Communities, the largest first. No legend lists more.
 
@@ -44,7 +44,7 @@ def by_posts(members: pl.DataFrame, node_posts: pl.LazyFrame, texts: pl.DataFram
     rows = [
         (community, term)
         for community, text in sample.select("community", "text").iter_rows()
-        for term in set(terms(tokenize(text[:_CHARACTERS])))
+        for term in set(terms_of(text[:_CHARACTERS]))
         if can_name(term)
     ]
     counts = pl.DataFrame(rows, {"community": pl.Int64, "label": pl.String}, orient="row").group_by(pl.all()).len()

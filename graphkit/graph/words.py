@@ -12,7 +12,7 @@ from graphkit.graph.terms import term_ids
 from graphkit.graph.view import EDGE, View
 from graphkit.networks.counting import pair_table
 from graphkit.text.targets import is_target
-from graphkit.text.tokens import terms, tokenize
+from graphkit.text.tokens import terms_of
 
 LEAST_WEIGHT = 0.001  # Gephi drops an edge of weight 0. This is too little to move a layout.
 DRAWN_WEIGHT = pl.max_horizontal(pl.col("signed_weight").abs(), LEAST_WEIGHT)
@@ -35,7 +35,7 @@ class _Counts:
 
     def __init__(self, graph: PropertyGraph, texts: pl.Series, window: int) -> None:
         read, distinct = _read(graph), texts.unique().to_list()
-        read |= {text: tuple(terms(tokenize(text))) for text in distinct if text not in read}
+        read |= {text: tuple(terms_of(text)) for text in distinct if text not in read}
         numbers: dict[Wording, int] = {}
         self.texts = pl.DataFrame(
             {"text": distinct, "wording": [numbers.setdefault(read[text], len(numbers)) for text in distinct]},

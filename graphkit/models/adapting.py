@@ -73,19 +73,12 @@ def adapt(train: Examples, validation: Examples, run: Run, *, epochs: int, rate:
         chance = random.Random(f"{run.seed} {epoch}")
         return taught._replace(words=[vary(words, (), chance) for words in taught.words])
 
-<<<<<<< HEAD
-    batch = 32 if len(train) > 2000 else 16
-    with torch.random.fork_rng():
-        torch.manual_seed(run.seed)
-        # The referee is the more accurate, but knows nothing of rumours.
-        start = shipped.encoder.referee if train.task != "rumour" else None
-        model = Transformer.from_onnx((start or shipped.encoder).model)
-=======
     device = device_of(run)
     batch = 128 if device.type == "cuda" and len(train) >= 20_000 else 32 if len(train) > 2000 else 16
     with seeded(run.seed, device):
-        model = Transformer.from_onnx(shipped.encoder.model)
->>>>>>> 0a78937573c233fee7321a76f60511633d1dfb3b
+        # The referee is the more accurate, but knows nothing of rumours.
+        start = shipped.encoder.referee if train.task != "rumour" else None
+        model = Transformer.from_onnx((start or shipped.encoder).model)
         model.freeze(0)
         if column is None:
             model.new_heads(len(heads))

@@ -13,7 +13,7 @@ from graphkit.detection.results import Assessment, Detection, Detector
 from graphkit.post import Account, Post
 from graphkit.store.identity import mended
 from graphkit.store.rows import microseconds
-from graphkit.text.tokens import terms, tokenize
+from graphkit.text.tokens import terms_of
 
 _MOST_CHARACTERS = 20_000_000  # Closes a share of long posts early. Tweets are far from it.
 _POSTS: dict[str, Any] = {
@@ -90,7 +90,7 @@ def scored(posts: pl.DataFrame, detector: Detector) -> pl.DataFrame:
     rows, tasks = [], dict[str, pl.Struct]()
     for text, result in zip(texts, detector.detect_many(texts), strict=True):
         tasks = tasks or dict.fromkeys(result.tasks, _SCORE)
-        words = terms(tokenize(text)) if any(found.flagged for found in result.tasks.values()) else None
+        words = terms_of(text) if any(found.flagged for found in result.tasks.values()) else None
         rows.append((text, pack(result), words, xxh3_64_intdigest("\t".join(words).encode()) if words else None))
     schema: dict[str, Any] = {
         "text": pl.String,
