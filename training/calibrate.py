@@ -22,7 +22,7 @@ from training.examples import broad_sample
 from training.verdicts import with_logits
 
 UNSURE = 0.2  # The share of facets left open. The aim is at most a third.
-# Of each head's flags, for each screen alone. News is common and a missed rumour hurts least, so it gives way first.
+# Of each head's flags, for the skimmer alone. News is common and a missed rumour hurts least, so it gives way first.
 RECALLS = {"threat": SCREEN_RECALL, "extremism": SCREEN_RECALL, "rumour": 0.97, "reported": 0.9}
 
 
@@ -57,7 +57,7 @@ def main(folder: Path) -> None:
     )
     thresholds = {head: threshold(rows, head) for head in BINARY}
     flags = {head: rows.filter(pl.col(f"{head}_score") >= thresholds[head]) for head in BINARY}
-    screens = {task: screen_of(flags[task][f"{task}_sum"], RECALLS[task]) for task in TASKS}
+    screens = {task: screen_of(flags[task][f"{task}_sum"]) for task in TASKS}
     skims = {head: screen_of(flags[head][f"{head}_skim"], RECALLS[head]) for head in BINARY}
     for facet, values in FACETS.items():
         logits = flags["extremism"].select(f"{value}_logit" for value in values).to_numpy()
