@@ -15,7 +15,7 @@ def main() -> None:
         tab = browser.new_page(viewport={"width": 1280, "height": 780})
         tab.goto(f"{page.as_uri()}#networks")
         tab.locator("#network-choice").get_by_label("Accounts").check()
-        tab.locator("#network-panel").get_by_role("button", name="grimwald_77").click()
+        tab.locator("#network-panel").get_by_role("button", name="cllr_quillfeather").click()
         tab.get_by_role("button", name="Show text").first.click()
         tab.screenshot(path=ROOT / "docs" / "report.png")
 

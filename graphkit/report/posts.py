@@ -19,8 +19,7 @@ LONGEST = 1_200  # Characters of one post: about ten lines of the queue.
 LONGEST_ID = 200
 _LONGEST_CONTEXT = 280  # Of a parent or a note: one tweet.
 _MOST_TARGETS = 10
-# Of each kind of evidence, and as a share of its heaviest. With all of it, nearly every word of a tweet is highlighted.
-_MOST_WORDS, _LEAST_SHARE = 4, 0.5
+_EDGE_WORDS = 4  # Those of the two heaviest edges. With all five, nearly every word of a tweet is highlighted.
 
 
 def encoded(value: object) -> bytes:
@@ -107,9 +106,8 @@ def _marks(graph: PropertyGraph, rows: pl.DataFrame) -> pl.DataFrame:
     # The stretch that scored highest is often the whole post, and tells nothing where single words are known.
     stretch = pl.col("kind") == "span"
     spans = spans.filter(~stretch | stretch.all().over("post", "task"))
-    weight, alike = pl.col("weight"), ("post", "task", "kind")
-    turn = weight.rank("ordinal", descending=True).over(alike)
-    spans = spans.filter(turn <= _MOST_WORDS, weight >= _LEAST_SHARE * weight.max().over(alike))
+    turn = pl.col("weight").rank("ordinal", descending=True).over("post", "task", "kind")
+    spans = spans.filter((pl.col("kind") != "edge") | (turn <= _EDGE_WORDS))
     parts = [
         spans.sort(turn, "start").select("post", "start", "end", kind=pl.lit("evidence")),
         targets.drop_nulls("start").select("post", "start", "end", kind=pl.lit("target")),

@@ -131,6 +131,15 @@ def test_bare_harmless_texts_get_a_report_that_says_what_is_missing():
         assert said in words
 
 
+def test_erasing_the_only_account_leaves_a_report_without_it(tmp_path):
+    with Project(tmp_path, detector=Keywords()) as case:
+        case.add([post(1, "grimwald", "I will kill you", 0)])
+        case.export("report", tmp_path / "report.html")
+        case.erase("grimwald")
+    assert b"grimwald" not in (left := (tmp_path / "report.html").read_bytes())
+    assert b"Nothing was flagged" in left
+
+
 def test_a_users_own_task_has_a_queue_and_counts_against_nobody():
     report = report_of([post(1, "ann", "buy pills"), post(2, "ann")], Keywords({"number": "pills"}))
     assert (report.data["tasks"], report.queue[0]["flags"]) == (["number"], {"number": 0.9})

@@ -37,7 +37,9 @@ function listCommunities() {
   });
   const all = network.summary.communities;
   byId("community-extent").textContent =
-    listed.length < all ? `${number(listed.length)} of ${number(all)}: the largest${hasFlags ? ", and those with the most flagged posts" : ""}.` : `${number(all)} in all.`;
+    listed.length < all
+      ? `${number(listed.length)} of ${number(all)}: the largest${hasFlags ? ", and those with the most flagged posts" : ""}.`
+      : `${number(all)} in all.`;
   byId("community-posts").textContent = hasFlags ? "Flagged posts" : "Posts";
   byId("community-rows").replaceChildren(...rows);
   byId("community-split").hidden = false;

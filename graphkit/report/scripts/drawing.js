@@ -1,6 +1,6 @@
 // A network on a canvas, by sigma.js. Its labels are elements, so that they can be blurred like any other words.
 
-const COLOURS = { tie: "#bcc3cd", stressed: "#434c59", chosen: "#1f5f9e", faded: "#e4e7eb" };
+const COLOURS = { tie: "#c6ccd5", stressed: "#434c59", chosen: "#1f5f9e", faded: "#e1e4e9" };
 const RADIUS = { least: 4.5, most: 14 };
 
 function hasWebGL() {
@@ -8,6 +8,9 @@ function hasWebGL() {
   context?.getExtension("WEBGL_lose_context")?.loseContext();
   return Boolean(context);
 }
+
+/** Two thirds of the way from a #rrggbb colour to white. */
+const paler = (colour) => colour.replace(/\w\w/g, (part) => Math.round(170 + parseInt(part, 16) / 3).toString(16));
 
 class Drawing {
   /** `choose` is called with a node, a tie, or null for a click on nothing. */
@@ -52,7 +55,9 @@ class Drawing {
     const graph = new graphology.DirectedGraph();
     const extent = (values) => Math.max(...values) - Math.min(...values) || 1;
     // The layout is round, and a screen is wide.
-    const stretch = (container.clientWidth / container.clientHeight) * (extent(nodes.map((node) => node.y)) / extent(nodes.map((node) => node.x)));
+    const stretch =
+      (container.clientWidth / container.clientHeight) *
+      (extent(nodes.map((node) => node.y)) / extent(nodes.map((node) => node.x)));
     const most = Math.max(1, ...nodes.map((node) => node.value));
     nodes.forEach((node, place) => {
       const size = RADIUS.least + (RADIUS.most - RADIUS.least) * Math.sqrt(node.value / most);
@@ -77,7 +82,7 @@ class Drawing {
 
   nodeLook(node, look) {
     if (node === this.chosen) return { ...look, color: COLOURS.chosen };
-    return this.near && !this.near.has(node) ? { ...look, color: COLOURS.faded } : look;
+    return this.near && !this.near.has(node) ? { ...look, color: paler(look.color) } : look;
   }
 
   tieLook(tie, look) {

@@ -32,7 +32,9 @@ function choiceElement(label, count, chosen) {
 function nodeList(network) {
   const { root, title, groups } = stamp("nodes");
   title.textContent = `${counted(network.nodes.length, network.noun)} drawn`;
-  const inOrder = network.nodes.toSorted((a, b) => (a.community ?? Number.MAX_VALUE) - (b.community ?? Number.MAX_VALUE) || b.value - a.value);
+  const inOrder = network.nodes.toSorted(
+    (a, b) => (a.community ?? Number.MAX_VALUE) - (b.community ?? Number.MAX_VALUE) || b.value - a.value,
+  );
   for (const [community, members] of Map.groupBy(inOrder, (node) => node.community)) {
     const group = stamp("group");
     group.dot.style.background = members[0].colour;
@@ -65,7 +67,10 @@ function showNode(parts, network, node) {
   const isAccount = network.noun === "account";
   const ties = network.ties.filter((tie) => tie.source === place || tie.target === place);
   parts.title.append(nameElement(network, node));
-  const facts = [isAccount ? accountCounts(node) : postCounts(network, node.behind), node.degree !== null && `${counted(node.degree, "tie")} in the whole network`];
+  const facts = [
+    isAccount ? accountCounts(node) : postCounts(network, node.behind),
+    node.degree !== null && `${counted(node.degree, "tie")} in the whole network`,
+  ];
   parts.facts.textContent = facts.filter(Boolean).join(" · ");
 
   parts.tiesTitle.textContent = `${counted(ties.length, "tie")} drawn`;
@@ -74,7 +79,11 @@ function showNode(parts, network, node) {
 
   if (node.behind) parts.samples.append(sampleElement(isAccount ? "Its own posts" : "Posts", node.behind));
   const incoming = ties.filter((tie) => tie.target === place);
-  if (isAccount && network.directed && incoming.length) parts.samples.append(sampleElement("What others in the drawing sent it", merged(incoming)));
+  if (!isAccount || !network.directed || !incoming.length) return;
+  const received = sampleElement("What others in the drawing sent it", merged(incoming));
+  // Whichever side holds the flagged posts comes first.
+  if (!node.flagged && incoming.some((tie) => tie.stressed)) parts.samples.prepend(received);
+  else parts.samples.append(received);
 }
 
 function showTie(parts, network, tie) {
@@ -112,7 +121,8 @@ function showNetwork(network) {
 
   byId("caption").textContent = network.description;
   byId("term-caption").hidden = network.noun !== "term";
-  if (byId("no-webgl").hidden) shown.drawing = new Drawing(byId("canvas"), network, (node) => nameElement(network, node), choose);
+  if (byId("no-webgl").hidden)
+    shown.drawing = new Drawing(byId("canvas"), network, (node) => nameElement(network, node), choose);
   choose(null);
 }
 
@@ -121,7 +131,10 @@ function startNetworks() {
   if (drawable) loadLibraries();
   byId("no-webgl").hidden = drawable;
   byId("canvas").hidden = byId("zoom").hidden = !drawable;
-  byId("zoom").addEventListener("click", ({ target }) => target.dataset.zoom && shown.drawing.zoom(target.dataset.zoom));
+  byId("zoom").addEventListener(
+    "click",
+    ({ target }) => target.dataset.zoom && shown.drawing.zoom(target.dataset.zoom),
+  );
   const choice = byId("network-choice");
   choice.addEventListener("change", ({ target }) => showNetwork(data.networks[target.value]));
   const first = data.networks.findIndex((network) => network.nodes.length);

@@ -3,7 +3,8 @@
 function postedWithin(row, start, end) {
   const { copies } = row;
   // The times of the copies that a row does not list are known only to lie between its first and its last.
-  if (copies?.count > copies?.listed.length) return Date.parse(copies.first_at) < end && Date.parse(copies.last_at) >= start;
+  if (copies?.count > copies?.listed.length)
+    return Date.parse(copies.first_at) < end && Date.parse(copies.last_at) >= start;
   return listedPosts(row).some((post) => Date.parse(post.at) >= start && Date.parse(post.at) < end);
 }
 

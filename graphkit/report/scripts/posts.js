@@ -96,6 +96,10 @@ function sampleElement(heading, { total, sample }) {
   const held = sample.map((place) => postsByNumber.get(place)).filter(Boolean);
   title.textContent = heading;
   posts.append(...held.map((post) => postElement(post)));
-  fill(rest, held.length < total && `This shows ${number(held.length)} of ${counted(total, "post")}, flagged ones first. graphkit query finds the rest.`);
+  fill(
+    rest,
+    held.length < total &&
+      `This shows ${number(held.length)} of ${counted(total, "post")}, flagged ones first. graphkit query finds the rest.`,
+  );
   return root;
 }

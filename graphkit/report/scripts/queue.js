@@ -25,7 +25,11 @@ const ORDERS = {
 function searchedText(row) {
   if (!queue.texts.has(row)) {
     const said = [row.text.map(([text]) => text || " ").join(""), row.note ?? "", ...(row.details ?? [])];
-    const known = listedPosts(row).flatMap((post) => [post.id, `@${post.author?.name ?? ""}`, ...(post.targets ?? []).map((name) => `@${name}`)]);
+    const known = listedPosts(row).flatMap((post) => [
+      post.id,
+      `@${post.author?.name ?? ""}`,
+      ...(post.targets ?? []).map((name) => `@${name}`),
+    ]);
     queue.texts.set(row, [...said, ...known].join(" ").toLowerCase());
   }
   return queue.texts.get(row);
