@@ -121,10 +121,8 @@ def nodes() -> None:
 def ensembles() -> None:
     whole = RECIPES["whole-thread"]
     show({repr(member): _alone(member) for member in whole.members})
-    show({name: RECIPES[name] for name in ("thread-gnn", "first-post", "whole-thread")})
-    for kind in (Gnn, Wording):
-        rest = tuple(member for member in whole.members if not isinstance(member, kind))
-        show({f"whole-thread without {kind.__name__}": Recipe(rest)})
+    show({name: RECIPES[name] for name in ("thread-gnn", "first-post", "whole-thread", "ensemble")})
+    show({"whole-thread without wording": Recipe(tuple(member for member in whole.members if member != Wording()))})
     for minutes in MINUTES:
         show({f"whole-thread, {minutes} minutes": whole}, minutes=minutes)
 

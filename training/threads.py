@@ -16,7 +16,7 @@ from graphkit.threads.trees import Threads, threads_of
 from training.corpora import DATA, GRAPHS, ROOT, posts
 from training.pheme_vectors import pheme_vectors
 
-MODEL = "whole-thread"
+MODEL = "whole-thread"  # The GNN adds nothing to it on left-out events.
 
 
 def _time(column: str) -> pl.Expr:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 from graphkit.models.contract import Run
 from graphkit.models.descent import device_of
-from graphkit.threads.fusion import Fusion, f1, macro_f1s
+from graphkit.threads.fusion import Fusion
 from graphkit.threads.lessons import Floats, Labelled, Member
 from graphkit.threads.recipes import Recipe, recipe_of
 
@@ -62,10 +62,11 @@ class Folds:
 
 def figures(data: Labelled, chances: Floats, flags: NDArray[np.bool_]) -> dict[str, float]:
     """Macro-F1 as the mean of the folds, three figures over all threads, and each fold's macro-F1."""
-    each = macro_f1s(data, flags)
+    folds = (data.folds == name for name in data.fold_names)
+    each = [float(f1_score(data.labels[rows], flags[rows], average="macro")) for rows in folds]
     return {
         "macro_f1": float(np.mean(each)),
-        "rumour_f1": f1(data.labels, flags),
+        "rumour_f1": float(f1_score(data.labels, flags)),
         "roc_auc": float(roc_auc_score(data.labels, chances)),
         "brier": float(np.mean((chances - data.labels) ** 2)),
         **{f"macro_f1 {name}": value for name, value in zip(data.fold_names, each, strict=True)},

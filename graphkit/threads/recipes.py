@@ -22,13 +22,15 @@ _FIRST_POST = (
     Linear(blocks=("post", "profile")),
     Wording(),
 )
+_REPLIES = Linear(vector=True, blocks=("post",), replies=True, freedom=4.0)
 
 RECIPES: Mapping[str, Recipe] = {
     "canardeep": Recipe((TextBranch(), ProfileBranch()), learned=False),
     "canardeep-fused": Recipe((TextBranch(), ProfileBranch())),
     "thread-gnn": Recipe((Gnn(),)),
     "first-post": Recipe(_FIRST_POST),
-    "whole-thread": Recipe((*_FIRST_POST, Linear(vector=True, blocks=("post",), replies=True, freedom=4.0), Gnn())),
+    "whole-thread": Recipe((*_FIRST_POST, _REPLIES)),
+    "ensemble": Recipe((*_FIRST_POST, _REPLIES, Gnn())),
 }
 
 

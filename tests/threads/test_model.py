@@ -87,6 +87,7 @@ def test_fusion_is_calibrated_and_gives_a_misleading_member_no_say():
     labels = (chance.random(900) < 1 / (1 + np.exp(1 - odds))).astype(int)
     data = replace(labelled(*threads("text")), labels=labels, folds=np.full(900, "all"))
     fusion = Fusion.fit(np.c_[odds * 2, chance.normal(size=900) - labels], data)
+    assert fusion.threshold == labels.mean()
     assert (*fusion.slopes, fusion.shift) == pytest.approx((0.5, 0, -1), abs=0.15)
     assert (Fusion().chances(np.array([[-1, 1], [1, -1], [-1, -1]])) >= 0.5).tolist() == [True, True, False]
 
