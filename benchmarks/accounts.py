@@ -68,6 +68,8 @@ def generated(accounts: int, ties: int, width: int = 384, topics: int = 100) -> 
 
 
 def scale(run: Run, validation: bool) -> None:
+    clocks = np.array([time.perf_counter(), time.process_time()])
+
     def report(name: str) -> None:
         nonlocal clocks
         before, clocks = clocks, np.array([time.perf_counter(), time.process_time()])
@@ -75,7 +77,6 @@ def scale(run: Run, validation: bool) -> None:
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
         print(f"{name} | {wall:.0f} s | {cpu:.0f} CPU-s | peak so far {peak:.2f} GB", flush=True)
 
-    clocks = np.array([time.perf_counter(), time.process_time()])
     accounts = generated(1_000_000, 5_000_000)
     report(f"generating, with up to {np.bincount(accounts.ties[:, 1]).max():,} ties to one account")
     model, _ = fit_links(accounts, run, epochs=1)

@@ -110,7 +110,7 @@ def baselines(accounts: Accounts) -> dict[str, Scorer]:
 
     def in_turn(sources: Rows, targets: Rows) -> NDArray[np.float64]:
         earlier = np.take_along_axis(counts[sources].toarray(), targets, 1)
-        return earlier * 1e9 + adamic_adar(sources, targets) * 1e3 + received[targets] / received.max()
+        return np.asarray(earlier * 1e9 + adamic_adar(sources, targets) * 1e3 + received[targets] / received.max())
 
     return {
         "popularity": lambda sources, targets: received[targets],

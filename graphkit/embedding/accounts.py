@@ -10,7 +10,7 @@ from graphkit.graph.accounts import account_ties
 from graphkit.graph.schema import PropertyGraph
 
 KINDS = ("reply", "repost", "mention")
-_AT_ONCE = 50_000  # Posts. Their vectors take 77 MB in float32.
+_AT_ONCE = 50_000  # Rows, which take 77 MB in float32.
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Accounts:
 
 def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     """Each row at length 1. A row of zeros stays."""
-    lengths: NDArray[np.float32] = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.maximum(lengths, np.finfo(np.float32).tiny)
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, np.finfo(np.float32).tiny), np.float32)
 
 
 def authorship(graph: PropertyGraph) -> pl.DataFrame:
@@ -47,7 +47,7 @@ def _words(written: pl.DataFrame, vectors: NDArray[np.float16], accounts: int) -
     for part in written.iter_slices(_AT_ONCE):
         authors, starts = np.unique(part["account"].to_numpy(), return_index=True)
         sums[authors] += np.add.reduceat(vectors[part["post"].to_numpy()].astype(np.float32), starts)
-    return unit(sums).astype(np.float16)
+    return np.concatenate([unit(part).astype(np.float16) for part in np.array_split(sums, accounts // _AT_ONCE + 1)])
 
 
 def _ties(graph: PropertyGraph) -> NDArray[np.int64]:

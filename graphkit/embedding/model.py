@@ -17,7 +17,7 @@ from graphkit.models.contract import Run
 from graphkit.models.descent import device_of
 
 _DEGREES = 2 * len(KINDS)
-_FEW_TIES = 100  # Chosen by eye, on the example's 14 accounts.
+_FEW_TIES = 100  # A judgement, not a measurement: 30 ties then weigh a quarter, and 1,000 nearly in full.
 _WORD_SCALE = 4.0  # Better than 1.5 on PHEME's validation replies.
 
 

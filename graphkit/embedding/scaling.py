@@ -39,4 +39,4 @@ class Scaling:
             np.searchsorted(known, column, "left") + np.searchsorted(known, column, "right")
             for known, column in zip(self.quantiles, accounts.counts.T, strict=True)
         ]
-        return (2 * (np.stack(places, axis=1) / _QUANTILES - 1)).astype(np.float32)
+        return np.asarray(2 * (np.stack(places, axis=1) / _QUANTILES - 1), np.float32)

@@ -18,7 +18,7 @@ RESULTS = {
     "similar_posts": _PAIRS,
     "similar_accounts": _PAIRS,
     "thread_scores": pl.Schema({"post": pl.Int64, "thread_rumour": pl.Float64}),
-    "account_vectors": pl.Schema({"post": pl.Int64, "vector": pl.Array(pl.Float32, 1)}),
+    "account_vectors": pl.Schema({"post": pl.Int64(), "vector": pl.Array(pl.Float32, 1)}),
 }
 """The tables that depend on all of the posts together, each with the columns that it has when empty."""
 
