@@ -10,7 +10,7 @@ from graphkit.post import Account, Post, Profile
 from graphkit.readers.options import USUAL, Options
 from graphkit.readers.problems import NoTextError
 from graphkit.readers.times import Clock
-from graphkit.readers.values import MISSING, Record, account, count, flag, label, text_in, unescape, ungrouped
+from graphkit.readers.values import GONE, MISSING, Record, account, count, flag, label, text_in, unescape, ungrouped
 
 # The usual names of each field, best first, without case, spaces or punctuation.
 _NAMES = {
@@ -40,6 +40,7 @@ _TEXT_BY_TURNS = ("fulltext", "text", "body", "selftext")
 _PROFILE = ("followers", "following", "posts", "listed")
 ID_FIELDS = ("id", "author_id", "reply", "repost", "quote")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
+_REDDIT_NAME = re.compile(r"t[13]_[0-9a-z]+")
 _TWITTER_EPOCH_MS = 1_288_834_974_657  # The top bits of a tweet's id count milliseconds from here.
 
 Columns = dict[str, list[Any]]
@@ -114,7 +115,7 @@ class RowReader:
             platform="twitter" if is_tweet else None,
             author=self._author(row),
             created_at=time,
-            reply_to=self.whole_id(row, columns["reply"]) if columns["reply"] else None,
+            reply_to=self._parent(row, source_id) if columns["reply"] else None,
             repost_of=self._original(row) if columns["repost"] else None,
             quote_of=self.whole_id(row, columns["quote"]) if columns["quote"] else None,
             reposts=count(first(row, columns["reposts"])) if columns["reposts"] else None,
@@ -132,6 +133,11 @@ class RowReader:
                 found = found if found.isalnum() else ungrouped(found)
                 return found, self._is_whole(found, name)
         return None, False
+
+    def _parent(self, row: Record, own: str | None) -> str | None:
+        found = self.whole_id(row, self.columns["reply"])
+        # Tables made from Reddit give a parent's kind before its id, and mostly leave it off their own.
+        return found[3:] if found and _REDDIT_NAME.fullmatch(found) and not _REDDIT_NAME.match(own or "") else found
 
     def _original(self, row: Record) -> str | None:
         found, whole = self._id(row, self.columns["repost"])
@@ -167,7 +173,7 @@ class RowReader:
             name = first(user, inner["author"]) or user.get("name")
             source_id = self.whole_id(user, inner["id"] + inner["author_id"]) or source_id
             profile = _profile(user, inner)
-        return account((label(name) or "").removeprefix("@"), source_id, profile)
+        return None if name in GONE else account((label(name) or "").removeprefix("@"), source_id, profile)
 
     def _is_tweet(self, row: Record, source_id: str, time: datetime | None) -> bool:
         """Whether the id is Twitter's own. A table that numbers its tweets from 1 must not pass."""

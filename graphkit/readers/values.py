@@ -11,6 +11,8 @@ Record = dict[str, Any]
 # How R, pandas and databases write a missing id or time. Any of them can be a text or a name.
 MISSING = frozenset({"", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "None", "null", "NULL", "\\N", "-1"})
 SPREADSHEET_DIGITS = 15  # What Excel, LibreOffice and Google Sheets keep of a number.
+GONE = ("[deleted]", "[removed]")
+"""What Reddit puts in place of an author or a text."""
 _LARGEST_COUNT = 10**SPREADSHEET_DIGITS
 _NO_COUNTS = Profile()
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d|\d[.,]\d+[eE]\d\d")

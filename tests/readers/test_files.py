@@ -328,3 +328,15 @@ def test_nesting_is_read_to_the_stated_depth(write):
     nested = ['{"text": "a", "x": ' + "[" * depth + "]" * depth + "}\n" for depth in (499, 200_000)]
     posts, (problem,) = read(write("a.jsonl", "".join(nested)))
     assert (len(posts), problem.line, "too deeply" in problem.message) == (1, 2, True)
+
+
+def test_one_id_that_ends_in_zeros_by_chance_is_whole(write):
+    posts, problems = read(write("a.csv", f"tweet_id,text\n{OTHER},a\n552870127424000000,b\n"))
+    assert ([post.platform for post in posts], problems) == (["twitter"] * 2, [])
+
+
+@pytest.mark.parametrize(("first", "second"), [("ab1", "cd2"), ("t3_ab1", "t1_cd2")])
+def test_a_table_made_from_reddit_links_its_replies(write, first, second):
+    table = f"id,text,parent_id,author\n{first},a,,ann\n{second},b,t3_ab1,[deleted]\n"
+    (submission, comment), _ = read(write("a.csv", table))
+    assert (comment.reply_to, comment.author) == (submission.source_id, None)

@@ -7,7 +7,20 @@ from graphkit.post import Post
 from graphkit.readers.platforms.reposts import carry
 from graphkit.readers.problems import NotAPostError
 from graphkit.readers.times import Clock
-from graphkit.readers.values import Record, account, accounts, count, flag, label, part, parts, text_in, unescape, word
+from graphkit.readers.values import (
+    GONE,
+    Record,
+    account,
+    accounts,
+    count,
+    flag,
+    label,
+    part,
+    parts,
+    text_in,
+    unescape,
+    word,
+)
 
 MARKS = frozenset({"kind", "selftext", "link_id", "subreddit"})
 _COMMENT, _SUBMISSION = "t1_", "t3_"
@@ -15,7 +28,6 @@ _KIND = re.compile(r"Listing|more|t\d")
 _ID = re.compile(r"(t[13]_)?([0-9a-z]+)")
 # A table with none of these may have numbered its rows itself.
 _SIGNS_OF_OWN_IDS = ("link_id", "permalink", "subreddit_id", "retrieved_on", "name", "num_comments")
-_GONE = ("[deleted]", "[removed]")
 _USER = re.compile(r"(?<![\w/])/?u/((?:[\w-]|\\_){3,30})", re.ASCII)
 _LINK = re.compile(r"https?://(?:[^\s<>()\[\]\"]|\([^\s<>()]{0,200}\))+")
 _ESCAPED = re.compile(r"\\([_*()~])")
@@ -47,7 +59,7 @@ def _read_post(record: Record, clock: Clock, *, is_comment: bool) -> Post:
         text = text_in(record, "body")
     else:
         body = word(record, "selftext") or word(record, "body")
-        text = "\n\n".join(filter(None, (text_in(record, "title"), "" if body in _GONE else body)))
+        text = "\n\n".join(filter(None, (text_in(record, "title"), "" if body in GONE else body)))
     # Reddit's editor writes an empty paragraph as this escape.
     text = unescape(text).replace("&#x200B;", "")
     urls = [_ESCAPED.sub(r"\1", url).rstrip(".,;:!?*'") for url in _LINK.findall(text)]
@@ -65,7 +77,7 @@ def _read_post(record: Record, clock: Clock, *, is_comment: bool) -> Post:
         source_id=native[2] if native else written,
         platform="reddit" if native else None,
         id_prefix=(_COMMENT if is_comment else _SUBMISSION) if native else "",
-        author=None if name in _GONE else account(name, word(record, "author_fullname")),
+        author=None if name in GONE else account(name, word(record, "author_fullname")),
         created_at=clock.read(record.get("created_utc", record.get("created"))),
         reply_to=(_parent(record) if native else label(record.get("parent_id"))) if is_comment else None,
         # A crosspost has a title of its own, so it is no plain repost.
