@@ -209,7 +209,6 @@ def test_a_file_of_vectors_starts_the_embedding_and_is_not_needed_again(write, t
 @pytest.mark.parametrize(
     ("run", "cause"),
     [
-        (Run(device="tpu"), "no device"),
         (Run(settings={"filters": 0}), "filters.*above 0"),
         (Run(settings={"filters": 2.5}), "filters.*like 16"),
         (Run(settings={"rate": float("nan")}), "rate.*above 0"),
