@@ -19,6 +19,7 @@ _TAKEN |= set("thread depth thread_posts thread_accounts thread_depth thread_las
 _TAKEN |= {f"{task}_{detail}" for task, details in _DETAILS.items() for detail in details}
 _ENDINGS = ("_flagged", "_status", "_verdict", "_reviewer", "_reviewed_at", "_label")
 
+_DECODED_AT_ONCE = 5000
 _SPAN, _WORDS = pl.List(pl.Int64), pl.List(pl.String)
 _EVIDENCE = pl.Struct(
     {"kind": pl.String, "words": _WORDS, "weight": pl.Float64, "spans": pl.List(_SPAN), "terms": _WORDS}
@@ -38,6 +39,12 @@ def property_name(task: str) -> str:
     )
 
 
+def _decoded(details: pl.Series, fields: pl.Struct) -> pl.Series:
+    """A part at a time, because the parser takes several times the room of the JSON that it is given."""
+    starts = range(0, len(details) + 1, _DECODED_AT_ONCE)
+    return pl.concat(details.slice(start, _DECODED_AT_ONCE).str.json_decode(fields) for start in starts)
+
+
 def findings(posts: pl.DataFrame, assessments: pl.DataFrame, reviews: pl.DataFrame) -> pl.DataFrame:
     """Each task's columns, and the last note, for each post.
 
@@ -52,7 +59,7 @@ def findings(posts: pl.DataFrame, assessments: pl.DataFrame, reviews: pl.DataFra
     for name in sorted({*scored, *last["task"].drop_nulls()}, key=lambda name: (name != "threat", name)):
         rows = assessments.filter(pl.col("task") == scored.get(name, name))
         kinds = _DETAILS.get(name, {}) | {"label": pl.String}
-        details = pl.col("detail").str.json_decode(pl.Struct(kinds)).struct
+        rows, details = rows.with_columns(_decoded(rows["detail"], pl.Struct(kinds))), pl.col("detail").struct
         values = {f"{name}_{detail}": details.field(detail) for detail in kinds}
         if "reported" in kinds:
             values[f"{name}_reported"] = pl.when(pl.col("score").is_not_null()).then(
@@ -72,22 +79,21 @@ class Details:
     """The evidence and targets of the flagged posts. A repost has those of its original."""
 
     def __init__(self, posts: pl.DataFrame, assessments: pl.DataFrame) -> None:
-        flagged = assessments.filter(flagged=1).select(
-            "task", pl.col("detail").str.json_decode(_DETAIL).struct.unnest(), scored_as="post"
-        )
+        flagged = assessments.filter(flagged=1).select("task", "detail", scored_as="post")
         tasks = flagged["task"].unique()
-        self._rows = (
+        rows = (
             posts.select("key", "id", "scored_as", "is_repost", "text", "reply_to_key")
             .join(flagged, on="scored_as")
             .sort("key", "task")
-            .with_columns(
-                pl.col("task").replace({task: property_name(task) for task in tasks}),
-                network=pl.col("task").replace({task: network_of(task) for task in tasks}),
-            )
         )
+        self._rows = rows.with_columns(
+            _decoded(rows["detail"], _DETAIL),
+            pl.col("task").replace({task: property_name(task) for task in tasks}),
+            network=pl.col("task").replace({task: network_of(task) for task in tasks}),
+        ).unnest("detail")
 
-    def _each(self, column: str, *kept: str) -> pl.DataFrame:
-        return self._rows.select("id", *kept, column).explode(column).drop_nulls(column).unnest(column)
+    def _each(self, column: str, *kept: str) -> pl.LazyFrame:
+        return self._rows.lazy().select("id", *kept, column).explode(column).drop_nulls(column).unnest(column)
 
     def evidence_edges(self, known: pl.Series) -> pl.DataFrame:
         """From each flagged post to the model's terms, weighted by the heaviest evidence that names the term."""
@@ -96,24 +102,24 @@ class Details:
             source="id", target=term_ids(pl.col("network"), "terms"), task="task", weight="weight"
         )
         edges = edges.filter(pl.col("target").is_in(known.implode()))
-        return edges.group_by("source", "target", "task", maintain_order=True).max()
+        return edges.group_by("source", "target", "task", maintain_order=True).max().collect()
 
     def evidence_words(self, edges: pl.DataFrame) -> pl.DataFrame:
         """The `evidence` of each flagged post that has no edge for it: most trained models have no network."""
-        words = self._each("evidence").filter(~pl.col("id").is_in(edges["source"].implode()))
+        words = self._each("evidence").filter(~pl.col("id").is_in(edges["source"].unique().implode()))
         words = words.select("id", evidence=pl.col("words").list.join(" ")).filter(pl.col("evidence") != "")
-        return words.group_by("id").agg(pl.col("evidence").unique(maintain_order=True).str.join(", "))
+        return words.group_by("id").agg(pl.col("evidence").unique(maintain_order=True).str.join(", ")).collect()
 
     def spans(self) -> pl.DataFrame:
         """The table `PropertyGraph.spans`."""
         own = self._each("evidence", "task", "key", "scored_as").filter(key=pl.col("scored_as"))
         spans = own.select("id", "task", "kind", "weight", span="spans").explode("span").drop_nulls("span")
-        return spans.select(pl.col("id").alias("post"), "task", "kind", "weight", **_ENDS)
+        return spans.select(pl.col("id").alias("post"), "task", "kind", "weight", **_ENDS).collect()
 
     def targets(self) -> pl.DataFrame:
         """The table `PropertyGraph.targets`."""
         own = self._each("targets", "task", "key", "scored_as").filter(key=pl.col("scored_as"))
-        return own.select(pl.col("id").alias("post"), "task", "kind", "text", **_ENDS)
+        return own.select(pl.col("id").alias("post"), "task", "kind", "text", **_ENDS).collect()
 
     def target_edges(self, people: People) -> pl.DataFrame:
         """From each threat to the accounts that its text aims it at. A repost threatens nobody anew."""
@@ -122,6 +128,7 @@ class Details:
             self._each("targets", "task", "key")
             .filter(task="threat")
             .select("key", "kind", name=pl.col("text").str.strip_prefix("@"))
+            .collect()
         )
         authors, mentions = people.authors.select("key", "account"), people.mentions
         you = own.join(targets.filter(pl.col("kind") == "addressee"), on="key", how="semi")

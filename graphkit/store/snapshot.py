@@ -60,10 +60,14 @@ class Snapshot:
     """These three are tables of `vectors.RESULTS`."""
 
 
-def _table(connection: sqlite3.Connection, rows: str, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
+def _table(
+    connection: sqlite3.Connection, rows: str, schema: Mapping[str, type[pl.DataType]], *changes: pl.Expr
+) -> pl.DataFrame:
+    """Each chunk is changed as it comes, and columns are joined one by one, so that nothing is held twice."""
     cursor = connection.execute(f"SELECT {', '.join(schema)} FROM {rows}")
     chunks = iter(lambda: cursor.fetchmany(CHUNK), [])
-    return pl.concat([pl.DataFrame(rows, schema=schema, orient="row") for rows in chain([[]], chunks)], rechunk=True)
+    table = pl.concat(pl.DataFrame(rows, schema, orient="row").with_columns(changes) for rows in chain([[]], chunks))
+    return pl.DataFrame([table.drop_in_place(name).rechunk() for name in schema])
 
 
 def _reviews(connection: sqlite3.Connection) -> pl.DataFrame:
@@ -98,7 +102,8 @@ def snapshot(record: Record, *, pseudonymous: bool = False) -> Snapshot:
             connection.create_function("file_pseudonym", 1, lambda name: pseudonyms.of("file", name))
             connection.execute("UPDATE masked SET source = file_pseudonym(source) WHERE platform IS NULL")
             connection.create_function("masked_detail", 2, partial(_masked_detail, pseudonyms))
-        posts = _table(connection, f"(SELECT *, {POST_ID} AS id FROM {'masked' if pseudonyms else 'posts'})", _POSTS)
+        stored = f"(SELECT *, {POST_ID} AS id FROM {'masked' if pseudonyms else 'posts'})"
+        posts = _table(connection, stored, _POSTS, pl.col("extra").str.json_decode(_EXTRA))
         assessments = _table(connection, _MASKED_ASSESSMENTS if pseudonyms else "assessments", _ASSESSMENTS)
         reviews = _reviews(connection).drop("id")
         networks = connection.execute("SELECT name, data FROM networks ORDER BY name").fetchall()
@@ -106,13 +111,14 @@ def snapshot(record: Record, *, pseudonymous: bool = False) -> Snapshot:
         imports = _table(connection, "imports ORDER BY rowid", _IMPORTS)
         results = {name: read_result(connection, name) for name in _RESULTS}
         connection.execute("DROP TABLE IF EXISTS temp.masked")
+        connection.execute("PRAGMA shrink_memory")
     if pseudonyms:
         notes = pl.col("said").map_elements(pseudonyms.text, pl.String)
         reviews = reviews.with_columns(said=pl.when(pl.col("task").is_null()).then(notes).otherwise("said"))
         imports = imports.with_columns(pl.col("name").map_elements(partial(pseudonyms.of, "file"), pl.String))
     return Snapshot(
         record.project,
-        posts.with_columns(pl.col("extra").str.json_decode(_EXTRA)).unnest("extra"),
+        posts.unnest("extra"),
         assessments,
         reviews,
         {name: Network.from_bytes(data) for name, data in networks},
