@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from graphkit.models.meta_features import META_FEATURES
 
+_FORGOTTEN = 0.2  # The share of threads. Enough to learn from, and most keep what they have.
 _FARTHEST = 4  # Standard deviations. Another platform's counts must not outweigh everything else.
 
 # Wording that belongs to no one event. The lists are ours, and were written before any was measured.
@@ -83,5 +84,5 @@ def scaled(features: NDArray[np.float32], scale: NDArray[np.float32]) -> NDArray
 
 def forgetting(blocks: tuple[str, ...], threads: int, chance: np.random.Generator) -> NDArray[np.float32]:
     """Shape (threads, features): 0 in the blocks that a thread is to be learned without, as many sources lack them."""
-    kept = (chance.random((threads, len(blocks))) > 0.2) | np.isin(blocks, ["post"])
+    kept = (chance.random((threads, len(blocks))) > _FORGOTTEN) | np.isin(blocks, ["post"])
     return np.repeat(kept, [len(BLOCKS[block]) for block in blocks], 1).astype(np.float32)

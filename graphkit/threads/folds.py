@@ -35,7 +35,8 @@ class Folds:
 
     def logits(self, recipe: Recipe, fold: str, *also_out: str) -> Floats:
         """Shape (the fold's threads, members)."""
-        return np.stack([self.unseen(member, fold, *also_out) for member in recipe.members], 1)[self.data.folds == fold]
+        rows = self.data.folds == fold
+        return np.stack([self.unseen(member, fold, *also_out)[rows] for member in recipe.members], 1)
 
     def fusion(self, recipe: Recipe, *left_out: str) -> Fusion:
         """Fitted by leaving out each of the other folds in turn. No label of `left_out` has a part in it."""

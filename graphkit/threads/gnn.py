@@ -1,4 +1,4 @@
-"""The thread GNN: messages pass down a reply tree and up it, after the Bi-GCN of Bian and others (2020)."""
+"""The thread GNN: messages pass down a reply tree and up it."""
 
 import tempfile
 from pathlib import Path
@@ -19,7 +19,7 @@ from graphkit.threads.lessons import Floats, Labelled, Member, Weights, part_of,
 from graphkit.threads.trees import Rows, Threads, ranges
 
 _SAMPLE = 10_000  # Posts that the vectors' principal axes are found from.
-_DROPOUT = 0.3
+_DROPOUT = 0.3  # This and the defaults of `Gnn` are first guesses. None was tuned, so that no event shaped them.
 _READER = {"vectors": "random", "embedding": 64, "epochs": 2}  # The shipped encoder's vectors have seen PHEME.
 
 

@@ -80,7 +80,8 @@ class Threads:
 
 def ranges(starts: Rows, sizes: Rows) -> Rows:
     """`sizes` numbers from each of `starts`, end to end."""
-    return np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+    found: Rows = np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+    return found
 
 
 def _untangled(parents: Rows) -> tuple[Rows, Rows]:
