@@ -6,8 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from graphkit.graph.communities import Ties
-from graphkit.graph.layout import Box, Point, layout
+from graphkit.graph.layout import Box, Point, Ties, layout
 from graphkit.graph.measures import damped
 from graphkit.graph.view import EDGE, View
 

@@ -5,7 +5,7 @@ from datetime import datetime
 import polars as pl
 
 from graphkit.graph.accounts import account_names
-from graphkit.graph.schema import RUMOUR, PropertyGraph, scored_tasks
+from graphkit.graph.schema import RUMOUR, PropertyGraph, flagged_score, scored_tasks
 
 
 def verdict_cell(verdict: str, reviewer: str, time: datetime) -> str:
@@ -45,10 +45,7 @@ def queue(graph: PropertyGraph) -> pl.DataFrame:
         )
         posts = posts.update(listed, on="id") if column in posts.columns else posts.join(listed, on="id", how="left")
 
-    harm, any_task = (
-        pl.max_horizontal(0.0, *(pl.when(f"{task}_flagged").then(task) for task in counted))
-        for counted in ([task for task in tasks if task != RUMOUR], tasks)
-    )
+    harm, any_task = flagged_score(task for task in tasks if task != RUMOUR), flagged_score(tasks)
     scores = [
         column for task in tasks for column in (task, f"{task}_flagged", f"{task}_label") if column in posts.columns
     ]

@@ -3,12 +3,9 @@
 import random
 import threading
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
-
-Ties = Mapping[tuple[int, int], float]
-"""The positive weight of each pair of tied nodes. Nodes count from 0, and none is tied to itself."""
 
 _ITERATIONS = 4  # Twice igraph's default. Running until nothing improves has no bound on its time.
 _GENERATOR_LOCK = threading.Lock()

@@ -21,11 +21,12 @@ def compared(build: Build, graph: PropertyGraph, posts: pl.DataFrame, options: V
     second = rest if options.against == REST else in_group(graph, posts, options.against)
     both = build(graph, pl.concat([first, second.join(first, on="post", how="anti")]), options)
     nodes, edges = both.view.nodes, both.view.edges
-    weight = "signed_weight" if "signed_weight" in edges else "weight"
+    # In the whole graph, only some relations have a signed weight.
+    weight = pl.coalesce(name for name in ("signed_weight", "weight") if name in edges)
     for side, rows in (("a", first), ("b", second)):
         # The minimum is met by both together. Applied to a side, it would show 2 against 3 as 0 against 3.
         own = build(graph, rows, replace(options, min_count=1)).view
-        weights = own.edges.select(*EDGE, pl.col(weight).alias(f"weight_{side}"))
+        weights = own.edges.select(*EDGE, weight.alias(f"weight_{side}"))
         edges = edges.join(weights, on=EDGE, how="left").with_columns(pl.col(f"weight_{side}").fill_null(0))
         counts = own.node_posts.group_by("id").agg(pl.len().cast(pl.Int64).alias(f"posts_{side}")).collect()
         nodes = nodes.join(counts, on="id", how="left").with_columns(pl.col(f"posts_{side}").fill_null(0))

@@ -16,7 +16,7 @@ _SHORTEST_TEXT = 20  # Characters. Strangers write "Thank you so much!" in the s
 _BY_HAND = r"""\b[RM]T @\w|["“]@\w+:"""  # The ways in which people marked a repost that they copied themselves.
 # One message sent to many has a different handle each time, and Twitter gives one link a different short form.
 _VARYING = r"(?:https?://|@)\S+\s*"
-_TO_A_POST = r"/status(?:es)?/\d"
+_TO_A_POST = r"/status(?:es)?/\d|/id_\d{18}"  # The second is such a link under pseudonyms.
 
 
 @once

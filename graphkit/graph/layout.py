@@ -2,15 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, product
 
 import crategraph_forceatlas2 as forceatlas2
 import numpy as np
 from numpy.typing import NDArray
 
-from graphkit.graph.communities import Ties
-
+Ties = Mapping[tuple[int, int], float]
+"""The positive weight of each pair of tied nodes. Nodes count from 0, and none is tied to itself."""
 Point = tuple[float, float]
 Box = tuple[float, float]
 """Half the width and half the height of the room that a node needs."""

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from graphkit.graph.scraps import without_scraps
 from graphkit.text.lexicon import look_up
 from graphkit.text.tokens import terms_of
 
@@ -19,10 +20,9 @@ def can_name(term: str) -> bool:
 
 
 def by_labels(members: pl.DataFrame) -> pl.DataFrame:
-    """Each `community` with a `name` from the `label`s that have the highest `lead`."""
-    leading = members.filter(pl.col("community") < NAMED).sort(
-        "lead", "label", descending=[True, False], nulls_last=True
-    )
+    """Each `community` with a `name` from the `label`s that have the highest `lead`. One with no lead is never used."""
+    leading = members.filter(pl.col("community") < NAMED).drop_nulls("lead")
+    leading = leading.sort("lead", "label", descending=[True, False])
     return leading.group_by("community").agg(name=pl.col("label").head(_TERMS).str.join(", "))
 
 
@@ -41,10 +41,13 @@ def by_posts(members: pl.DataFrame, node_posts: pl.LazyFrame, texts: pl.DataFram
         .filter(pl.col("lot").rank("dense").over("community") <= _POSTS)
         .unique(["community", "lot"])
     )
+    # An emoji would be read as the words of its name, such as "small triangle".
+    whole = without_scraps(pl.col("text")).str.replace_all(r"\p{So}", " ")
+    opening = (whole + " ").str.head(_CHARACTERS).str.replace(r"\S+$", "")
     rows = [
         (community, term)
-        for community, text in sample.select("community", "text").iter_rows()
-        for term in set(terms_of(text[:_CHARACTERS]))
+        for community, text in sample.select("community", opening).iter_rows()
+        for term in set(terms_of(text))
         if can_name(term)
     ]
     counts = pl.DataFrame(rows, {"community": pl.Int64, "label": pl.String}, orient="row").group_by(pl.all()).len()

@@ -1,6 +1,6 @@
 """The property graph that feeds both Cypher engines and the exports."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -89,6 +89,11 @@ def scored_tasks(graph: PropertyGraph) -> list[str]:
 def scored_harms(graph: PropertyGraph) -> list[str]:
     """Those of them that make a post count as flagged, where no task is named."""
     return [task for task in scored_tasks(graph) if task in HARMS]
+
+
+def flagged_score(tasks: Iterable[str]) -> pl.Expr:
+    """A post's highest score among those of the tasks for which it is flagged, or 0."""
+    return pl.max_horizontal(0.0, *(pl.when(f"{task}_flagged").then(task) for task in tasks))
 
 
 def looked_up(table: pl.DataFrame, rows: pl.DataFrame, *keys: str) -> pl.DataFrame:

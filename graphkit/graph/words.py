@@ -7,6 +7,7 @@ from graphkit.graph.drafts import Draft, tally
 from graphkit.graph.naming import can_name
 from graphkit.graph.options import ViewOptions
 from graphkit.graph.schema import PropertyGraph, once
+from graphkit.graph.scraps import without_scraps
 from graphkit.graph.selection import originals
 from graphkit.graph.terms import term_ids
 from graphkit.graph.view import EDGE, View
@@ -35,7 +36,9 @@ class _Counts:
 
     def __init__(self, graph: PropertyGraph, texts: pl.Series, window: int) -> None:
         read, distinct = _read(graph), texts.unique().to_list()
-        read |= {text: tuple(terms_of(text)) for text in distinct if text not in read}
+        new = pl.DataFrame({"text": [text for text in distinct if text not in read]}, {"text": pl.String})
+        new = new.with_columns(words=without_scraps(pl.col("text")))
+        read |= {text: tuple(terms_of(words)) for text, words in new.iter_rows()}
         numbers: dict[Wording, int] = {}
         self.texts = pl.DataFrame(
             {"text": distinct, "wording": [numbers.setdefault(read[text], len(numbers)) for text in distinct]},
@@ -123,8 +126,11 @@ def own_terms(graph: PropertyGraph, posts: pl.DataFrame, options: ViewOptions, *
     telling = pl.col("count") * pl.col("log_odds").fill_null(1)
     rank = telling if options.weighting == "log-odds" else pl.col("count")
     pruning = Pruning([rank], pl.col("signed_weight"), thin_hubs=True)
-    names = list(filter(can_name, nodes["label"]))
-    return Draft(view, pruning, named_by=pl.when(pl.col("label").is_in(names)).then(telling))
+    return Draft(view, pruning, named_by=_naming(nodes, telling))
+
+
+def _naming(nodes: pl.DataFrame, lead: pl.Expr) -> pl.Expr:
+    return pl.when(pl.col("label").is_in(list(filter(can_name, nodes["label"])))).then(lead)
 
 
 def _behind(
@@ -159,7 +165,8 @@ def model_terms(graph: PropertyGraph, posts: pl.DataFrame, options: ViewOptions,
     )
     size = pl.col(size_by)
     pruning = Pruning([pl.when(size > 0).then(size)], pl.col("signed_weight"), thin_hubs=True)
-    return Draft(view, pruning, named_by=size, aside=(words.filter(pl.col("count").is_null()), synonyms))
+    aside = (words.filter(pl.col("count").is_null()), synonyms)
+    return Draft(view, pruning, named_by=_naming(nodes, size), aside=aside)
 
 
 def _peak_weights(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:

@@ -110,14 +110,13 @@ def _drawing(shown: View, kind: Kind, samples: Samples) -> Json:
 def _communities(graph: PropertyGraph, kind: Kind, samples: Samples) -> list[Json]:
     whole = default_network(graph, kind.name).view
     members = whole.nodes.drop_nulls("community")
-    written = ordered(graph).lazy().filter(~pl.col("is_repost")).select("post", "flagged")
+    # A repost counts for no account. A term or a hashtag has it only where the project lacks its original.
+    written = ordered(graph).lazy().filter(~pl.col("is_repost") | (kind.noun != "account")).select("post", "flagged")
     links = whole.node_posts.join(members.lazy().select("id", "community"), on="id").join(written, on="post")
     flags = links.filter("flagged", pl.col("community") >= _LARGEST).group_by("community").agg(pl.n_unique("post"))
-    chosen = [
-        *range(_LARGEST),
-        *flags.sort(-pl.col("post").cast(pl.Int64), "community").collect()["community"][:_MOST_FLAGGED],
-    ]
-    is_chosen = pl.col("community").is_in(chosen)
+    # All the posts behind a term are flagged.
+    flags = flags.sort(-pl.col("post").cast(pl.Int64), "community").head(0 if kind.noun == "term" else _MOST_FLAGGED)
+    is_chosen = pl.col("community").is_in([*range(_LARGEST), *flags.collect()["community"]])
 
     leading = members.filter(is_chosen).sort(whole.size_by, "id", descending=[True, False]).group_by("community")
     rows = (

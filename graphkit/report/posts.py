@@ -9,7 +9,7 @@ import polars as pl
 from graphkit.detection.heads import FACETS, HARMS
 from graphkit.graph.accounts import account_names, account_nodes
 from graphkit.graph.options import ViewOptions
-from graphkit.graph.schema import RUMOUR, PropertyGraph, once, scored_tasks
+from graphkit.graph.schema import RUMOUR, PropertyGraph, flagged_score, once, scored_tasks
 from graphkit.graph.selection import post_table
 from graphkit.report.excerpts import Mark, pieces, short
 
@@ -46,11 +46,6 @@ def tasks(graph: PropertyGraph) -> list[str]:
 
 def harms(graph: PropertyGraph) -> list[str]:
     return [task for task in tasks(graph) if task in HARMS]
-
-
-def flagged_score(among: Iterable[str]) -> pl.Expr:
-    """A post's highest score among those of the tasks for which it is flagged, or 0."""
-    return pl.max_horizontal(0.0, *(pl.when(f"{task}_flagged").then(task) for task in among))
 
 
 @once

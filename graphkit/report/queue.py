@@ -14,6 +14,7 @@ MOST_COPIES = 30  # Listed in one row. The rest are counted.
 _SHARE = 0.6  # Of the room that is left, a task may fill this much. Threats come first, and lose none to the others.
 _MOST_ROWS = 5_000  # For one task: a row every six seconds of a shift.
 _MOST_RUMOURS = 1_500  # A breaking story makes thousands, and they are the least urgent.
+_WAITS, _RUMOUR_WAITS = 2, 1  # How urgently a flag wants its verdict. queue.js knows these too.
 _VARYING = r"^rt\s+@\S+|(?:https?://|@)\S+"
 
 
@@ -42,7 +43,7 @@ def review_queue(graph: PropertyGraph, room: int) -> Queue:
     members = _members(graph, scored)
     folded = members.group_by("copy").agg(
         pl.first("number", "scores"),
-        pl.max("is_open"),
+        pl.max("urgency"),
         count=pl.len(),
         authors=pl.col("author").drop_nulls().n_unique(),
     )
@@ -50,7 +51,7 @@ def review_queue(graph: PropertyGraph, room: int) -> Queue:
     for task in scored:
         score = pl.col("scores").struct.field(task)
         waiting = folded.filter(score.is_not_null(), ~pl.col("number").is_in(numbers))
-        waiting = waiting.sort(~pl.col("is_open"), -score, "number")
+        waiting = waiting.sort(-pl.col("urgency"), -score, "number")
         waiting = waiting.head(_MOST_RUMOURS if task == RUMOUR else _MOST_ROWS)
         kept = fitting(_rows(graph, waiting, members), int(room * _SHARE))
         rows += kept
@@ -67,15 +68,16 @@ def review_queue(graph: PropertyGraph, room: int) -> Queue:
 def _members(graph: PropertyGraph, scored: list[str]) -> pl.DataFrame:
     """The flagged posts. Those of one `copy` have the same flags, and differ only in case, spacing, handles and links.
 
-    The first of them is the one to show: it lacks a verdict if any does, and is no repost unless all are.
+    The first of them is the one to show: it wants a verdict most, and is no repost unless all are.
     """
     flags = [pl.col(f"{task}_flagged").fill_null(False) for task in scored]
     posts = graph.nodes["Post"].filter(pl.any_horizontal(flags))
     posts = posts.select(
         post="id",
         scores=pl.struct(pl.when(flag).then(task) for task, flag in zip(scored, flags, strict=True)),
-        is_open=pl.any_horizontal(
-            flag & pl.col(f"{task}_verdict").is_null() for task, flag in zip(scored, flags, strict=True)
+        urgency=pl.max_horizontal(
+            (flag & pl.col(f"{task}_verdict").is_null()).cast(pl.Int8) * (_RUMOUR_WAITS if task == RUMOUR else _WAITS)
+            for task, flag in zip(scored, flags, strict=True)
         ),
         flags=pl.struct(flags).hash(),
     )
@@ -90,7 +92,7 @@ def _members(graph: PropertyGraph, scored: list[str]) -> pl.DataFrame:
     wording = text.str.to_lowercase().str.replace_all(_VARYING, "").str.replace_all(r"\s+", "")
     copy = pl.struct("flags", wording=pl.when(wording != "").then(wording).otherwise(text).hash()).hash()
     members = members.join(sources, on="post", how="left").with_columns(copy=copy)
-    return members.drop("text", "source", "flags").sort(~pl.col("is_open"), "number")
+    return members.drop("text", "source", "flags").sort(-pl.col("urgency"), "number")
 
 
 def _rows(graph: PropertyGraph, folded: pl.DataFrame, members: pl.DataFrame) -> Iterator[Json]:
@@ -103,11 +105,11 @@ def _rows(graph: PropertyGraph, folded: pl.DataFrame, members: pl.DataFrame) -> 
         .join(aimed_at(graph), on="post", how="left")
         .sort("created_at", "post")
         .group_by("copy")
-        .agg(listed=pl.struct("post", "account", "created_at", "is_repost", "is_open", "targets"))
+        .agg(listed=pl.struct("post", "account", "created_at", "is_repost", "urgency", "targets"))
     )
     folded = folded.join(listed.join(times, on="copy"), on="copy", how="left", maintain_order="left")
     for card, row in zip(cards(graph, folded), folded.iter_rows(named=True), strict=True):
-        card["open"] = row["is_open"]
+        card["open"] = row["urgency"]
         if row["count"] > 1:
             card["copies"] = {name: row[name] for name in ("count", "authors", "first_at", "last_at")}
             card["copies"]["listed"] = [_copy(one) for one in row["listed"]]
@@ -120,7 +122,7 @@ def _copy(row: Json) -> Json:
         "author": account(row["account"]),
         "at": row["created_at"],
         "repost": row["is_repost"],
-        "open": row["is_open"],
+        "open": row["urgency"],
         "targets": [short(name) for name in row["targets"] or ()],
     }
     return {name: value for name, value in copy.items() if value}

@@ -56,6 +56,7 @@ def test_what_is_not_coordination():
             post(6, "eve", f"{SLOGAN} {LINK}"),
             post(7, None, f"{SLOGAN} {LINK}", 5),
             *(post(name, name, "@ann Thank you! https://x.example/ann/status/1", 6, quote_of="1") for name in "fg"),
+            *(post(name, name, f"So true https://x.com/id_{1:018}", 7, quote_of="1") for name in "hi"),
         ]
     )
     assert (ties(graph), bursts(graph)[0].height) == ({}, 0)

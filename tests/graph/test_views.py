@@ -130,7 +130,7 @@ def test_being_threatened_raises_nothing_but_its_own_column(quarrel):
 def test_communities_of_accounts_are_named_by_what_sets_their_posts_apart():
     posts = [
         post(name, name, f"@{side}0 @{side}1 news today: {topic} {topic[:2]} http{'s' * (size % 2)}…")
-        for side, topic, size in (("a", "flood river rain", 4), ("b", "ballot vote poll", 3))
+        for side, topic, size in (("a", "flood river rain 🍎 bit.ly/abc", 4), ("b", "ballot vote poll [erased]", 3))
         for name in (f"{side}{number}" for number in range(size))
     ]
     found = view(graph_of(posts), "accounts")
@@ -181,6 +181,11 @@ def test_a_comparison_gives_each_sides_weight_and_the_difference(quarrel):
         "#peace": (0, 1, -1, -1),
     }
     assert (nodes_of(found)["#town"]["posts_a"], nodes_of(found)["#town"]["posts_b"]) == (2, 1)
+
+
+def test_a_comparison_of_the_whole_graph_weighs_every_relation(quarrel):
+    posted = shown(quarrel, "all", compare="account:ann").edges.filter(kind="POSTED")
+    assert (posted["weight_a"].sum(), posted["weight_b"].sum()) == (2, 4)
 
 
 def test_a_comparisons_minimum_is_met_by_both_sides_together(quarrel):

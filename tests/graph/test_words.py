@@ -40,6 +40,14 @@ def test_counts_are_those_of_the_distinct_flagged_wordings(graph, window, min_co
     }
 
 
+def test_scraps_are_no_terms_and_a_class_names_no_community():
+    texts = ["kill you http…", "kill you ht", "kill you pic.twitt…", "kill you t.co/abc", "kill you…"]
+    texts += ["RT @ann: kill you toni…", f"kill you user_{1:018} [erased]", f"kill @user_{1:018}"]
+    found = view(graph_of([post(key, "ann", text) for key, text in enumerate(texts)]), "threat")
+    assert dict(found.nodes["label", "posts"].rows()) == {"kill": 8, "PRONOUNS": 7, "MENTIONS": 1}
+    assert found.communities["name"].to_list() == ["kill"]
+
+
 def test_npmi(graph):
     # Of 7 pairs, 2 are kill-dog, 5 start with kill and 2 end in dog.
     assert pairs(graph, "weight", weighting="npmi")["kill dog"] == pytest.approx(

@@ -67,6 +67,15 @@ def test_harms_come_first_and_what_was_reviewed_last(report):
     assert (report.queue[-1]["verdicts"], report.queue[-1]["note"]) == ({"rumour": "no"}, "old news")
 
 
+def test_a_rumour_keeps_no_judged_threat_ahead_of_one_that_waits(tmp_path):
+    with Project(tmp_path, detector=Keywords()) as project:
+        project.add([post(1, "ann", "RT @cy: reportedly kill #a #b"), post(2, "bob", "kill dog")])
+        project.review("x:1", "threat", "no", reviewer="mo")
+        report = Report(project.graph())
+    assert [(row["id"], row["open"]) for row in report.queue] == [("x:2", 2), ("x:1", 1)]
+    assert report.behind(report.network("hashtags")["communities"][0]) == ["x:1"]
+
+
 def test_only_its_own_harmful_posts_count_against_an_account(report):
     assert report.ranking("most-flagged").endswith("Share ann 2 of 3 bob 1 of 1")
     assert report.ranking("most-threatened").endswith("vic 2 2")

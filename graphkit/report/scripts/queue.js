@@ -14,9 +14,12 @@ const ONLY = {
 
 const timeOf = (time, otherwise) => (time ? Date.parse(time) : otherwise);
 
+/** `open` is 2 while a flag other than a rumour lacks its verdict, 1 while only a rumour does, and then 0. */
+const urgency = (row, task) => (task === "rumour" ? Math.min(row.open, 1) : row.open);
+
 /** Each gives a number by which the rows are sorted. Equal rows keep the order of `data.queue`. */
 const ORDERS = {
-  urgent: (row, task) => (task ? (row.open ? 0 : 2) - row.flags[task] : Number(!row.open)),
+  urgent: (row, task) => -2 * urgency(row, task) - (task ? row.flags[task] : 0),
   copied: (row) => -(row.copies?.count ?? 1),
   newest: (row) => -timeOf(row.copies?.last_at ?? row.at, -Number.MAX_SAFE_INTEGER),
   oldest: (row) => timeOf(row.copies?.first_at ?? row.at, Number.MAX_SAFE_INTEGER),
