@@ -16,6 +16,7 @@ _DETAILS: dict[str, dict[str, Any]] = {
 }
 _TAKEN = frozenset("id source_id text created_at is_repost reposts likes model note author evidence targets".split())
 _TAKEN |= set("thread depth thread_posts thread_accounts thread_depth thread_last_at thread_rumour".split())
+_TAKEN |= set("post accounts hashtags threads coordination all report".split())
 _TAKEN |= {f"{task}_{detail}" for task, details in _DETAILS.items() for detail in details}
 _ENDINGS = ("_flagged", "_status", "_verdict", "_reviewer", "_reviewed_at", "_label")
 
