@@ -88,7 +88,7 @@ def test_a_models_threshold_is_open_to_the_user():
         detect(THREAT, detector=load_detector(model, thresholds=given)).mine.flagged for given in ({}, {"mine": 1})
     ]
     assert flags == [True, False]
-    with pytest.raises(GraphkitError, match="extremism, mine, threat"):
+    with pytest.raises(GraphkitError, match="extremism, mine, rumour, threat"):
         load_detector(model, thresholds={"Mine": 0.5})
 
 

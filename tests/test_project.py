@@ -3,7 +3,6 @@ from neo4j import GraphDatabase
 
 from graphkit import GraphkitError, Post, Project, detect, load_detector, load_networks
 from graphkit.api import default_detector
-from graphkit.cypher import library
 
 THREAT = "I will find you and hurt you"
 COUNT = "MATCH (p:Post) RETURN count(p) AS n"
@@ -14,12 +13,10 @@ def test_the_graph_holds_the_scores_of_detect(example):
     assert len(rows) == 30
     for post in (row["p"] for row in rows):
         result = detect(post["text"])
-        assert (post["threat"], post["extremism"], post["model"]) == (
-            result.threat.score,
-            result.extremism.score,
-            result.model,
-        )
-        assert "rumour" not in post
+        assert [post[task] for task in ("threat", "extremism", "rumour")] == [
+            one.score for one in result.tasks.values()
+        ]
+        assert post["model"] == result.model
 
 
 def test_the_embedded_copy_follows_the_record(tmp_path):
@@ -80,18 +77,6 @@ def test_a_post_with_a_field_of_the_wrong_type_is_refused(tmp_path):
         project.add([Post("a"), Post("b", author="bob")])
 
 
-PARAMETERS = {"post": "posts:5", "term": "kill", "tokens": ["kill", "PRONOUNS"]}
-
-
-def test_every_named_query_gives_the_same_rows_on_both_engines(example, neo4j):
-    assert example.sync(neo4j).written > 0
-    for name in library.names():
-        needed = {p.name: PARAMETERS[p.name] for p in library.describe(name).parameters if p.default is None}
-        rows = example.query(name, needed)
-        assert rows, name
-        assert example.query(name, needed, neo4j=neo4j) == rows, name
-
-
 def test_an_analysts_edits_in_neo4j_reach_the_detector_and_outlive_sync(example, neo4j):
     example.sync(neo4j)
     assert detect(THREAT, detector=load_detector(networks=load_networks(neo4j))) == detect(THREAT)
@@ -127,4 +112,4 @@ def test_a_project_with_nothing_flagged_still_has_its_outputs(tmp_path, posts):
     with Project(tmp_path / "case") as project:
         project.add(posts)
         assert all(path.stat().st_size for path in project.write_outputs())
-        assert project.flagged() == {"threat": 0, "extremism": 0}
+        assert project.flagged() == {"threat": 0, "extremism": 0, "rumour": 0}

@@ -119,7 +119,7 @@ def test_ids_with_a_claim_or_a_tilde_are_found(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(("posts:9", "threat", "yes"), "no post"), (("posts:1", "spam", "yes"), "extremism, threat")],
+    [(("posts:9", "threat", "yes"), "no post"), (("posts:1", "spam", "yes"), "extremism, rumour, threat")],
 )
 def test_an_unknown_post_or_task_is_refused(case, arguments, message):
     with Project(case) as project, pytest.raises(GraphkitError, match=message):

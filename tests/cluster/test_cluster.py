@@ -37,7 +37,13 @@ INPUTS = {
     "data/chat/result.json": json.dumps(CHAT),
     "data/chat/files/sent.txt": "an attachment",
     "data/cut.json": '{"text": "no',
-    "data/inner.zip": zipped({"x.txt": "one\ntwo\n", "again.jsonl": lines(V1_RETWEET), "a.jpg": b"\xff\xd8\xff\xe0"}),
+    "data/inner.zip": zipped(
+        {
+            "x.txt": "one\nUnconfirmed reports of a fire at the mill\n",
+            "again.jsonl": lines(V1_RETWEET),
+            "a.jpg": b"\xff\xd8\xff\xe0",
+        }
+    ),
     f"data/pheme/{ID}/source-tweets/1.json": lines(v1("71", "burn it all")),
     f"data/pheme/{ID}/reactions/2.json": lines(v1("72", "half \ud83d a pair, burn", in_reply_to_status_id_str="71")),
     "tweets.jsonl": lines(V1_RETWEET, V2_PAGE) + "{cut\n" + lines(v1("71", "burn it all")),

@@ -41,5 +41,5 @@ def test_no_frozen_sentence_is_trained_on():
     lines = [line for path in SENTENCES.glob("*.tsv") for line in path.read_text("utf-8").splitlines()]
     trained = wordings([cell.split(" ", 1)[1] for line in lines for cell in line.split("\t")])
     frozen = [line for path in FROZEN.glob("*.t??") for line in path.read_text("utf-8").splitlines()]
-    assert (len(trained) > 2000, len(frozen)) == (True, 1600)
+    assert (len(trained) > 2000, len(frozen)) == (True, 1900)
     assert not trained & wordings([line.split("\t")[-1] for line in frozen])
