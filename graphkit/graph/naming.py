@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from graphkit.graph.scraps import without_scraps
 from graphkit.text.lexicon import look_up
+from graphkit.text.scraps import without_scraps
 from graphkit.text.tokens import terms_of
 
 NAMED = 100  # Communities, the largest first. No legend lists more.

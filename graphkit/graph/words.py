@@ -7,11 +7,11 @@ from graphkit.graph.drafts import Draft, tally
 from graphkit.graph.naming import can_name
 from graphkit.graph.options import ViewOptions
 from graphkit.graph.schema import PropertyGraph, once
-from graphkit.graph.scraps import without_scraps
 from graphkit.graph.selection import originals
 from graphkit.graph.terms import term_ids
 from graphkit.graph.view import EDGE, View
 from graphkit.networks.counting import pair_table
+from graphkit.text.scraps import without_scraps
 from graphkit.text.targets import is_target
 from graphkit.text.tokens import terms_of
 

@@ -13,6 +13,7 @@ from graphkit.detection.results import Assessment, Detection, Detector
 from graphkit.post import Account, Post
 from graphkit.store.identity import mended
 from graphkit.store.rows import microseconds
+from graphkit.text.scraps import without_scraps
 from graphkit.text.tokens import terms_of
 
 _MOST_CHARACTERS = 20_000_000  # Closes a share of long posts early. Tweets are far from it.
@@ -88,9 +89,10 @@ def scored(posts: pl.DataFrame, detector: Detector) -> pl.DataFrame:
     """A table of `post_tables` with its scores, and with the terms of what is flagged."""
     texts = posts["text"].unique(maintain_order=True).to_list()
     rows, tasks = [], dict[str, pl.Struct]()
-    for text, result in zip(texts, detector.detect_many(texts), strict=True):
+    worded = pl.select(without_scraps(pl.lit(pl.Series(texts, dtype=pl.String)))).to_series()
+    for text, own, result in zip(texts, worded, detector.detect_many(texts), strict=True):
         tasks = tasks or dict.fromkeys(result.tasks, _SCORE)
-        words = terms_of(text) if any(found.flagged for found in result.tasks.values()) else None
+        words = terms_of(own) if any(found.flagged for found in result.tasks.values()) else None
         rows.append((text, pack(result), words, xxh3_64_intdigest("\t".join(words).encode()) if words else None))
     schema: dict[str, Any] = {
         "text": pl.String,

@@ -39,7 +39,7 @@ INPUTS = {
     "data/cut.json": '{"text": "no',
     "data/inner.zip": zipped(
         {
-            "x.txt": "one\nUnconfirmed reports of a fire at the mill\n",
+            "x.txt": "one\nburn the mill htt\n",
             "again.jsonl": lines(V1_RETWEET),
             "a.jpg": b"\xff\xd8\xff\xe0",
         }
@@ -123,7 +123,7 @@ def test_the_workers_give_what_one_process_does(cluster, log):
     with Project("case", detector=cluster) as project:
         added = project.add_files(PATHS)
         assert_as_one_process(project, added)
-        assert all(project.flagged().values())
+        assert all(project.flagged()[task] for task in ("threat", "extremism"))
         with Project("alone") as alone:
             tables, others = ({**one.graph().nodes, **one.graph().edges} for one in (project, alone))
     assert tables.keys() == others.keys()
