@@ -115,7 +115,8 @@ def ablations() -> None:
 
 
 def nodes() -> None:
-    show({"HAN vectors": _alone(Gnn(nodes="han")), "LSTM+CNN vectors": _alone(Gnn(nodes="lstm-cnn"))})
+    """One seed, as each run has to read every reply anew."""
+    show({"HAN vectors": _alone(Gnn(nodes="han")), "LSTM+CNN vectors": _alone(Gnn(nodes="lstm-cnn"))}, SEEDS[:1])
 
 
 def ensembles() -> None:
