@@ -44,8 +44,8 @@ def crowd() -> Iterator[Post]:
 def measure(ask: Callable[..., list[Row]]) -> float:
     """Print each query's time and rows, and return the longest time."""
     values: dict[str, Any] = {"group": 0, "tokens": ["PRONOUNS", "will", "kill", "PRONOUNS"]}
-    for name, query in _BUSIEST.items():
-        values[name] = next((value for row in ask(query) for value in row.values()), "")
+    for name, text in _BUSIEST.items():
+        values[name] = next((value for row in ask(text) for value in row.values()), "")
     values |= {"from": values["term"], "target": values["term"]}
     longest = 0.0
     for query in map(library.describe, library.names()):

@@ -84,7 +84,8 @@ class Table:
             element = f"[(a)-[e:`{self.name}`]->(b) | CASE WHEN {ours} THEN {{}} END]"
             keys = [f"a.{KEY}", f"b.{KEY}"]
         else:
-            start, element, keys = self.name, "[e IN [a] | {}]", [f"a.{KEY}"]
+            # All at once: Neo4j would walk the node's chain of properties again for each column.
+            start, element, keys = self.name, "[e IN [properties(a)] | {}]", [f"a.{KEY}"]
         row = f"[{', '.join([*keys, *map(self._read, self.columns)])}]"
         # A page comes back as one record, as the driver spends more on a record than on its values.
         page = (
