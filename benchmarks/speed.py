@@ -88,5 +88,6 @@ if __name__ == "__main__":
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the projects")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        streams(Path(scratch))
+        # In this order, because a child's peak memory is at least this process's.
         commands(options.keep or Path(scratch), options.neo4j)
+        streams(Path(scratch))

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphkit.errors import InputError
+from graphkit.errors import InputError, needs_extra
 from graphkit.evaluation.entrants import line_up
 from graphkit.evaluation.labelled import Data, Labelled, read_labelled
 from graphkit.evaluation.labels import Note, Notes, with_harmless
 from graphkit.evaluation.plan import Metric, Plan, Split
 from graphkit.models import saving
-from graphkit.models.catalogue import model_class, needs_extra
+from graphkit.models.catalogue import model_class
 from graphkit.models.contract import Run
 from graphkit.models.trained import Trained
 from graphkit.progress import Progress, silent

@@ -103,7 +103,7 @@ def evaluate(
 ) -> None:
     """Compare models on your labelled posts."""
     from graphkit import learning
-    from graphkit.models.catalogue import needs_extra
+    from graphkit.errors import needs_extra
 
     with needs_extra("Evaluating"):
         from graphkit.evaluation.results import PAGE, RESULTS, check_folder

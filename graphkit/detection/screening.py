@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from graphkit.detection.encoder import Encoder
 from graphkit.detection.heads import network_of
 from graphkit.detection.settings import Settings
@@ -52,7 +54,7 @@ class Screens:
         termed = [[token for token in part if token[0].term] for _, part in parts]
         found = self.lookup.find([[word.term or "" for word, _, _ in part] for part in termed], MOST_EVIDENCE)
         calibrations = [self._settings.networks[task] for task in self._settings.screens]
-        passed = (found.sums >= list(self._settings.screens.values())).any(1).tolist()
+        passed = np.asarray((found.sums >= list(self._settings.screens.values())).any(1)).tolist()
         screened, doubtful = [(is_english(tokens), list[Passage]()) for tokens in cut], []
         for row, ((owner, part), sums) in enumerate(zip(parts, found.sums.tolist(), strict=True)):
             scores = [one.probability(weight) for one, weight in zip(calibrations, sums, strict=True)]

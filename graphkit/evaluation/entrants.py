@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
-from graphkit.errors import GraphkitError, InputError
-from graphkit.models.catalogue import GROUPS, NAMES, model_class, needs_extra
+from graphkit.errors import GraphkitError, InputError, needs_extra
+from graphkit.models.catalogue import GROUPS, NAMES, model_class
 from graphkit.models.contract import Examples, Run
 
 

@@ -11,7 +11,7 @@ import orjson
 import polars as pl
 from numpy.typing import NDArray
 
-from graphkit.errors import InputError
+from graphkit.errors import InputError, needs_extra
 from graphkit.evaluation.copies import Rows
 from graphkit.evaluation.labelled import Labelled
 from graphkit.evaluation.labels import listed
@@ -19,7 +19,6 @@ from graphkit.evaluation.metrics import Predictions, Truth
 from graphkit.evaluation.plan import METRICS, TITLES, Metric, Plan
 from graphkit.evaluation.splits import Fold
 from graphkit.export.files import check_destination, whole_file
-from graphkit.models.catalogue import needs_extra
 from graphkit.version import VERSION
 
 BASELINE = "majority class"

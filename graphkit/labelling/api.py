@@ -3,10 +3,9 @@
 import os
 from typing import get_args
 
-from graphkit.errors import InputError
+from graphkit.errors import InputError, needs_extra
 from graphkit.labelling.inputs import Source, read_inputs
 from graphkit.labelling.results import Embed, Labelling, Method
-from graphkit.models.catalogue import needs_extra
 from graphkit.models.contract import Run
 from graphkit.progress import Progress, silent
 from graphkit.readers.fields import Options

@@ -16,7 +16,7 @@ from graphkit.detection.settings import Calibration, Settings
 from graphkit.errors import InputError
 from graphkit.models.calibration import platt
 from graphkit.models.contract import Examples, Run
-from graphkit.models.descent import device_of
+from graphkit.models.descent import batch_on, device_of
 from graphkit.models.fine_tuning import FACET_WEIGHT, UNKNOWN, Lessons, as_targets, fine_tune, vary
 from graphkit.models.neural import seeded
 from graphkit.models.transformer import Transformer, export
@@ -74,7 +74,7 @@ def adapt(train: Examples, validation: Examples, run: Run, *, epochs: int, rate:
         return taught._replace(words=[vary(words, (), chance) for words in taught.words])
 
     device = device_of(run)
-    batch = 128 if device.type == "cuda" and len(train) >= 20_000 else 32 if len(train) > 2000 else 16
+    batch = min(128, batch_on(device, 32 if len(train) > 2000 else 16, len(train)))
     with seeded(run.seed, device):
         # The referee is the more accurate, but knows nothing of rumours.
         start = shipped.encoder.referee if train.task != "rumour" else None

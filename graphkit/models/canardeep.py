@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from graphkit.errors import InputError
 from graphkit.models.contract import Examples, Model, Run
-from graphkit.models.descent import descend, device_of
+from graphkit.models.descent import batch_on, descend, device_of
 from graphkit.models.detthr import NO_SURROGATES, load_tagger
 from graphkit.models.han import Hierarchy
 from graphkit.models.meta_features import META_FEATURES
@@ -154,7 +154,7 @@ class CanarDeep(Model):
         settings, device, chance = cls.settings(name, run), device_of(run), np.random.default_rng(run.seed)
         encoder, labels = settings["encoder"], torch.tensor(train.labels, device=device)
         posts = read_posts([*train.texts, *validation.texts], encoder, run)
-        steps = math.ceil(len(train) / _BATCH)
+        steps = math.ceil(len(train) / batch_on(device, _BATCH, len(train)))
         passes = math.ceil(_FEWEST_STEPS / steps)
         with seeded(run.seed, device):
             model = cls(_Plan(encoder, posts[0].words.shape[1], settings["units"], len(train.classes)), run.device)

@@ -19,6 +19,11 @@ def device_of(run: Run) -> torch.device:
     return torch.device("cuda" if on_gpu else "cpu")
 
 
+def batch_on(device: torch.device, usual: int, rows: int) -> int:
+    """A card is given up to 512 rows a step, as long as an epoch keeps 200 steps."""
+    return max(usual, min(512, rows // 200)) if device.type == "cuda" else usual
+
+
 def descend(
     model: nn.Module,
     optimizer: torch.optim.Optimizer,

@@ -19,7 +19,7 @@ from torch import Tensor, nn
 
 from graphkit.errors import InputError
 from graphkit.models.contract import Examples, Model, Run
-from graphkit.models.descent import descend, device_of
+from graphkit.models.descent import batch_on, descend, device_of
 from graphkit.models.layers import Batch, Classifier, Settings
 from graphkit.models.windows import Vocabulary, Window
 from graphkit.models.word_vectors import vector_width
@@ -159,7 +159,8 @@ class Neural(Model):
             [list(self.plan.vocabulary.windows(text)) for text in rows.texts] for rows in (train, validation)
         )
         labels, lengths = torch.tensor(train.labels, device=device), [len(post[0].ids) for post in posts]
-        steps = math.ceil(len(posts) / settings["batch"])
+        size = settings["batch"] if "batch" in run.settings else batch_on(device, settings["batch"], len(posts))
+        steps = math.ceil(len(posts) / size)
         passes = math.ceil(_FEWEST_STEPS / steps)
 
         # Half precision gains nothing on networks this small, and their gradients underflow in it.
@@ -181,7 +182,7 @@ class Neural(Model):
         descend(
             network,
             torch.optim.Adam(network.parameters(), settings["rate"], fused=True),
-            lambda _: (loss(rows) for _ in range(passes) for rows in _batches(lengths, settings["batch"], chance)),
+            lambda _: (loss(rows) for _ in range(passes) for rows in _batches(lengths, size, chance)),
             run,
             step=f"Training {self.plan.name}",
             epochs=settings["epochs"],

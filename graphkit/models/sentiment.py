@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from graphkit.models.catalogue import needs_extra
+from graphkit.errors import needs_extra
 from graphkit.models.cleaning import words
 from graphkit.models.contract import Examples, Model, Run
 from graphkit.models.estimator import Estimator, Rows, check_classifier

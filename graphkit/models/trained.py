@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from graphkit.detection.results import Assessment, Detection
 from graphkit.detection.settings import Calibration, checked_threshold
+from graphkit.errors import needs_extra
 from graphkit.models import saving
-from graphkit.models.catalogue import model_class, needs_extra
+from graphkit.models.catalogue import model_class
 from graphkit.models.contract import Examples, Model, Run
 from graphkit.networks.network import Network
 from graphkit.text.tokens import is_english, tokenize

@@ -65,7 +65,7 @@ class Lookup:
     def _keys(
         self, network: int | NDArray[np.int64], first: NDArray[np.int64], second: int | NDArray[np.int64]
     ) -> NDArray[np.int64]:
-        return (network * self._size + first) * self._size + second
+        return np.asarray((network * self._size + first) * self._size + second, np.int64)
 
     def _index(self, keys: NDArray[np.int64], weights: NDArray[np.float64]) -> None:
         """Rank the entries by weight, so that sorting a post's ranks also puts its heaviest edges first."""

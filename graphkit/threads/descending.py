@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from graphkit.models.contract import Run
-from graphkit.models.descent import descend, device_of
+from graphkit.models.descent import batch_on, descend, device_of
 from graphkit.models.neural import seeded
 from graphkit.threads.lessons import Labelled, Weights, part_of, under
 from graphkit.threads.trees import Rows
@@ -33,7 +33,7 @@ def fitted(
     labels, shares = (
         torch.tensor(column, dtype=torch.float32, device=device) for column in (train.labels, train.shares)
     )
-    batches = math.ceil(len(labels) / batch)
+    batches = math.ceil(len(labels) / batch_on(device, batch, len(labels)))
     with seeded(run.seed, device):
         network = build().to(device)
         descend(

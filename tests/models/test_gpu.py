@@ -50,3 +50,12 @@ def test_a_missing_gpu_is_refused_before_reading(command, cli, write, monkeypatc
     monkeypatch.chdir(tmp_path)
     status, _, err = cli(*command, write("empty.csv", ""), "--label", "threat", "--device", "cuda")
     assert (status, "no GPU" in err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("device", "rows", "batch"), [("cpu", 10**6, 32), ("cuda", 1000, 32), ("cuda", 20_000, 100), ("cuda", 10**6, 512)]
+)
+def test_a_card_gets_larger_batches_of_a_large_table(device, rows, batch):
+    from graphkit.models.descent import batch_on
+
+    assert batch_on(torch.device(device), 32, rows) == batch
