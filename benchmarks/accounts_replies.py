@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import torch
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -18,10 +19,12 @@ from graphkit.embedding.fitting import fit_links
 from graphkit.graph.projection import project
 from graphkit.models.contract import Run
 from graphkit.models.post_vectors import plain_words
+from graphkit.post import Account, Post
 from graphkit.readers.files import read_posts
 from graphkit.readers.options import Options
 from graphkit.store.record import Record
 from graphkit.store.snapshot import snapshot
+from graphkit.text.entities import entities
 from training.corpora import DATA
 from training.pheme_vectors import pheme_vectors
 
@@ -49,9 +52,21 @@ def _lines(begin: float, end: float) -> pl.DataFrame:
     lines = pl.read_ndjson(PHEME, schema=columns | {"user": pl.Struct({"id": pl.String})}).with_row_index("line")
     time = pl.col("created_at").str.to_datetime("%a %b %d %T %z %Y")
     share = (time.rank("min") / pl.len()).over("event")
-    lines = lines.with_columns(author="twitter:" + pl.col("user").struct["id"], earlier=share <= begin)
+    lines = lines.with_columns(
+        author=pl.format("twitter:{}_{}", "event", pl.col("user").struct["id"]), earlier=share <= begin
+    )
     # A tweet that is listed twice must not be on both sides.
     return lines.filter(share <= end).unique("id", keep="first", maintain_order=True)
+
+
+def _within(event: str, post: Post) -> Post:
+    """An account is a new one in each event, or its ties in a later event would help to predict an earlier one."""
+    assert post.author
+    return replace(
+        post,
+        author=replace(post.author, name=f"{event}_{post.author.name}", source_id=f"{event}_{post.author.source_id}"),
+        mentions=tuple(Account(f"{event}_{name}") for kind, name in entities(post.text) if kind == "handle"),
+    )
 
 
 def split(begin: float, end: float) -> Split:
@@ -60,7 +75,8 @@ def split(begin: float, end: float) -> Split:
     earlier = lines.filter("earlier")
     wanted = np.isin(np.arange(len(vectors := pheme_vectors())), earlier["line"].to_numpy())
     with tempfile.TemporaryDirectory() as folder, closing(Record(Path(folder), create=True)) as record:
-        record.add([("pheme", compress(read_posts(PHEME, Options(), print), wanted))], "none")
+        read = compress(read_posts(PHEME, Options(), print), wanted)
+        record.add([("pheme", map(_within, earlier["event"], read))], "none")
         graph = project(snapshot(record))
     posts, ids = graph.nodes["Post"], graph.nodes["Account"]["id"]
     rows = posts["source_id"].replace_strict(earlier["id"], earlier["line"]).to_numpy()

@@ -115,8 +115,7 @@ def ablations() -> None:
 
 
 def nodes() -> None:
-    """One seed, as each run has to read every reply anew."""
-    show({"HAN vectors": _alone(Gnn(nodes="han")), "LSTM+CNN vectors": _alone(Gnn(nodes="lstm-cnn"))}, SEEDS[:1])
+    show({"HAN vectors": _alone(Gnn(nodes="han")), "LSTM+CNN vectors": _alone(Gnn(nodes="lstm-cnn"))})
 
 
 def ensembles() -> None:

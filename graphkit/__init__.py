@@ -1,4 +1,4 @@
-"""graphkit finds threats and extremism in social posts, shows why, and turns them into graphs."""
+"""graphkit finds threats, extremism and rumours in social posts, shows why, and turns them into graphs."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -1,6 +1,6 @@
 // The accounts that wrote more flagged posts in the last days than in as many days before, by the rise.
 // $days (integer, default 7): the length of each of the two periods
-// $until (time, optional): when the later one ends, such as 2015-01-08T12:00, or else with the project's last post
+// $until (time, optional): when the later one ends, such as 2015-01-08T12:00, or else with the last post that has an author
 // $limit (integer, default 20): the most rows to return
 // Needs posts with authors and times, and flagged ones in the later period. Try more days, or an earlier end.
 MATCH (accounts:Network {id: 'accounts'})

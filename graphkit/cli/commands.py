@@ -56,7 +56,7 @@ def _version(asked: bool) -> None:
 def root(
     version: Annotated[bool, Option("--version", callback=_version, help="Show the version.")] = False,
 ) -> None:
-    """Find threats and extremism in social posts, see why, and explore them as graphs."""
+    """Find threats, extremism and rumours in social posts, see why, and explore them as graphs."""
 
 
 @app.command()

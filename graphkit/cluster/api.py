@@ -9,6 +9,7 @@ from graphkit.api import load_detector
 from graphkit.detection.results import Detection, Detector
 from graphkit.errors import InputError, needs_extra
 from graphkit.progress import Progress, silent
+from graphkit.readers.files import check_file
 from graphkit.readers.options import USUAL, Options
 from graphkit.store import shares
 from graphkit.store.share_tables import unpack
@@ -114,6 +115,8 @@ class Cluster:
 
         given, folder = list(map(Path, paths)), Path(folder).absolute()
         check_keepable(given, folder)
+        for path in given:
+            check_file(path, options)
         with opened(self._connection, folder) as aside:
             # A run that is stopped must not leave counts that lack some of the shares.
             for name in (TERMS, PAIRS):

@@ -139,6 +139,8 @@ class Score:
             with self.path.open("rb") as file:
                 share = pl.scan_parquet(file)
                 tasks = flags(share)
-                sums = (flagged.sum().alias(str(place)) for place, flagged in enumerate(tasks.values()))
+                # A row with no `post` came inside another, and was not counted as read.
+                outer = pl.col("post").is_not_null()
+                sums = ((flagged & outer).sum().alias(str(place)) for place, flagged in enumerate(tasks.values()))
                 read, *counts = share.select(pl.col("post").count(), *sums).collect().row(0)
         return read, dict(zip(tasks, counts, strict=True))

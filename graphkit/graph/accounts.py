@@ -1,5 +1,6 @@
 """What each account posted, whom its posts address, and whom they threaten."""
 
+import re
 from collections.abc import Iterable
 
 import polars as pl
@@ -7,7 +8,7 @@ import polars as pl
 from graphkit.graph.backbone import Pruning
 from graphkit.graph.drafts import Draft, among, tally, with_times
 from graphkit.graph.options import TIES, ViewOptions
-from graphkit.graph.schema import RELATIONS, RUMOUR, PropertyGraph, scored_harms, scored_tasks
+from graphkit.graph.schema import RELATIONS, PropertyGraph, scored_harms, scored_tasks
 from graphkit.graph.selection import during, post_table
 from graphkit.graph.view import View
 
@@ -30,7 +31,7 @@ def account_nodes(graph: PropertyGraph, options: ViewOptions) -> pl.DataFrame:
         counts |= {
             f"{task}_flagged_{kind}": (counted & pl.col(f"{task}_flagged")).sum()
             for task in scored_tasks(graph)
-            if RUMOUR not in task
+            if not re.search("(?i)rumou?r", task)
         }
     totals = during(post_table(graph), options.since, options.until).group_by(id="author").agg(**counts)
     return (
