@@ -153,7 +153,8 @@ def shape(graph):
     return {name: table.height for name, table in (graph.nodes | graph.edges).items() if name not in NETWORKS}
 
 
-NETWORKS = ("Term", "CO_OCCURS", "EVIDENCE")
+# A name in a flagged post is a term, and its pseudonym is not.
+NETWORKS = ("Term", "CO_OCCURS", "EVIDENCE", "USES", "Community")
 
 
 def test_a_pseudonymous_project_holds_no_name_and_the_same_graph(project, tmp_path):
