@@ -28,8 +28,8 @@ from training.pruning import prune
 from training.teachers import STUDENT
 from training.verdicts import with_logits
 
-# Half of MiniLM's heads and a quarter of its neurons. Before any teaching, this shape agreed best with the
-# student among those tried of its speed.
+# Half of MiniLM's heads and a quarter of its neurons. Before any teaching, this shape agreed better with the
+# student than fewer layers did, or more heads with fewer neurons.
 HEADS, NEURONS = 6, 384
 EPOCHS, RATE = 3, 1.2e-4
 DRAWN = 34_000  # Rows with no label of the project's, in each epoch.

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 _Result = TypeVar("_Result")
 
-_MOST_CHARACTERS = 25_000  # About 200 tweets. Larger batches were no faster.
+_MOST_CHARACTERS = 25_000  # About 200 tweets, over which the cost of each array operation is spread.
 _PATIENCE = 0.1  # Seconds. A batch that has taken longer to fill ends with the next text, and is waited for.
 
 

@@ -1,7 +1,7 @@
 """When the full-size encoder gives a second opinion, and how much it counts.
 
 The narrow encoder alone ranked harmful validation rows about 0.025 lower in average precision. With these values
-two thirds of that came back, and a tweet in 20 is read twice.
+over half of that came back. They refer a few tweets in a hundred.
 """
 
 import numpy as np

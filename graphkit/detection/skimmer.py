@@ -1,4 +1,4 @@
-"""A tiny model that guesses the encoder's logits in a thirtieth of its time, and so spares it most posts."""
+"""A tiny model that guesses the encoder's logits in a small part of its time, and so spares it most posts."""
 
 from collections import defaultdict
 from collections.abc import Sequence

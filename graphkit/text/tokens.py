@@ -18,7 +18,7 @@ HASHTAG = r"(?<![\w&])#\w*[^\W\d_]\w*"
 MENTION = "@"
 """The cleaned text of any mention."""
 
-_REMEMBERED, _SHORT = 1 << 17, 64  # So many chunks of under so many characters: about 50 MB at most.
+_REMEMBERED, _SHORT = 1 << 17, 64  # So many chunks of under so many characters.
 _DROPPED = rf"\bRT @\w+:?|{URL}"
 _CHUNK = re.compile(rf"{_DROPPED}|(?:[^\W_] ){{2,}}[^\W_](?![\w'’*@$-])[.!?,]*|\S+")
 _PASSING = re.compile(rf"{_DROPPED}|(?P<handle>@\w{{1,64}})")
