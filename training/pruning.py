@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from graphkit.models.fine_tuning import PADDING
 from graphkit.models.transformer import HEAD_WIDTH, Transformer
 
 _DAMPING = 1e-3  # Of the mean variance. It keeps the inverse stable where neurons nearly repeat each other.
@@ -32,10 +33,11 @@ def _narrow(feeding: Sequence[nn.Linear], out: nn.Linear, active: Tensor, groups
         into.weight, into.bias = nn.Parameter(into.weight[kept]), nn.Parameter(into.bias[kept])
 
 
-def prune(model: Transformer, sample: Sequence[Sequence[int]], *, heads: int, neurons: int) -> None:
+def prune(model: Transformer, sample: Tensor, *, heads: int, neurons: int) -> None:
     """Leave each layer so many attention heads and feed-forward neurons. `sample` holds typical posts' pieces."""
-    alike = [torch.tensor([post for post in sample if len(post) == length]) for length in {*map(len, sample)}]
-    with torch.no_grad():
+    lengths = (sample != PADDING).sum(1)
+    alike = [sample[lengths == length, :length] for length in lengths.unique().tolist()]
+    with torch.no_grad(), sample.device:
         states = list(map(model.eval().body.embeddings, alike))
         for layer in model.body.encoder.layer:
             looks = layer.attention.self

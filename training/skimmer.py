@@ -1,33 +1,29 @@
-"""Teach the skimmer the encoder's logits: `python -m training.skimmer [FOLDER]`."""
+"""Teach the skimmer the teachers' verdicts: `python -m training.skimmer [FOLDER]`."""
 
-import random
 import sys
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-import polars as pl
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from transformers import AutoModel, AutoTokenizer
 
 from graphkit.cli.terminal import progress_bars
-from graphkit.detection.encoder import Encoder
 from graphkit.detection.heads import BINARY
 from graphkit.detection.skimmer import SKIMMER
 from graphkit.models.contract import Run
-from graphkit.models.descent import descend
-from graphkit.models.transformer import Transformer, export
-from graphkit.text.tokens import PASSAGE, tokenize
+from graphkit.models.descent import descend, device_of
+from graphkit.models.fine_tuning import PADDING
+from graphkit.models.transformer import export
 from training.corpora import GRAPHS
-from training.examples import broad_sample
-from training.verdicts import with_logits
+from training.encoder import SMALL
+from training.teachers import judged
 
 WIDTH, FILTERS = 64, 128
-EPOCHS, BATCH, RATE = 6, 128, 3e-3
+EPOCHS, BATCH, RATE = 8, 1024, 4e-3
 # The loss sees logits raised and flattened by these, so that it tells near misses from plainly harmless posts.
 _RAISED, _FLATTENED = 1.5, 1.7
-_SENTENCE_COPIES = 3  # The contrast sentences hold the threats with no violent word, which real posts rarely teach.
 
 
 def _threes(states: Tensor) -> Tensor:
@@ -45,7 +41,7 @@ class Convolutions(nn.Module):  # type: ignore[misc]
         self.first, self.narrow = nn.Linear(3 * WIDTH, FILTERS), nn.Linear(FILTERS, WIDTH)
         self.whole, self.second = nn.Linear(FILTERS, FILTERS), nn.Linear(3 * WIDTH, FILTERS)
         self.out = nn.Sequential(nn.Linear(2 * FILTERS, FILTERS), nn.ReLU(), nn.Linear(FILTERS, heads))
-        self.dropout = nn.Dropout(0.15)
+        self.dropout = nn.Dropout(0.1)
 
     def forward(self, pieces: Tensor) -> Tensor:
         """(batch, pieces) ids, with no padding, to (batch, heads) logits."""
@@ -56,48 +52,42 @@ class Convolutions(nn.Module):  # type: ignore[misc]
         return self.out(torch.cat([found, second.max(1).values], 1)) * _FLATTENED - _RAISED
 
 
-def teach(vectors: Tensor, pieces: Sequence[Sequence[int]], wanted: Tensor) -> Convolutions:
-    """It starts from the main directions of the encoder's word vectors, so that it knows words it is not shown."""
+def teach(vectors: Tensor, pieces: Tensor, wanted: Tensor) -> Convolutions:
+    """It starts from the main directions of MiniLM's word vectors, so that it knows words it is not shown."""
     torch.manual_seed(0)
-    main = torch.pca_lowrank(vectors, WIDTH, niter=6)[0]
-    model, alike = Convolutions(main / main.std() / 2, wanted.shape[1]), defaultdict(list)
-    for row, post in enumerate(pieces):
-        alike[len(post)].append(row)
+    main, device = torch.pca_lowrank(vectors, WIDTH, niter=6)[0], device_of(Run())
+    model = Convolutions(main / main.std() / 2, wanted.shape[1]).to(device)
+    pieces, targets = pieces.to(device), ((wanted.to(device) + _RAISED) / _FLATTENED).sigmoid()
+    lengths = (pieces != PADDING).sum(1)
+    alike = {length: (lengths == length).nonzero()[:, 0] for length in lengths.unique().tolist()}
 
-    def batches(epoch: int) -> list[list[int]]:
-        chance = random.Random(epoch)
-        shuffled = [chance.sample(rows, len(rows)) for rows in alike.values()]
-        cut = [rows[start : start + BATCH] for rows in shuffled for start in range(0, len(rows), BATCH)]
-        return chance.sample(cut, len(cut))
+    def batches() -> list[tuple[int, Tensor]]:
+        cut = [(size, part) for size, rows in alike.items() for part in rows[torch.randperm(len(rows))].split(BATCH)]
+        return [cut[place] for place in torch.randperm(len(cut))]
 
-    def losses(epoch: int) -> Iterator[Tensor]:
-        for rows in batches(epoch):
-            both = model(torch.tensor([pieces[row] for row in rows])), wanted[rows]
-            said, target = ((logits + _RAISED) / _FLATTENED for logits in both)
-            yield functional.binary_cross_entropy_with_logits(said, target.sigmoid(), reduction="sum") / BATCH
+    def losses(_: int) -> Iterator[Tensor]:
+        for length, rows in batches():
+            said = (model(pieces[rows, :length]).float() + _RAISED) / _FLATTENED
+            yield functional.binary_cross_entropy_with_logits(said, targets[rows], reduction="sum") / BATCH
 
     with progress_bars() as progress:
         descend(
             model,
             torch.optim.AdamW(model.parameters(), RATE, fused=True),
             losses,
-            Run(device="cpu", progress=progress),
+            Run(progress=progress),
             step="Teaching the skimmer",
             epochs=EPOCHS,
-            batches=len(batches(0)),
+            batches=len(batches()),
             anneal=True,
         )
     return model
 
 
 def main(folder: Path) -> None:
-    encoder, rows = Encoder.load(folder), with_logits(broad_sample("train"), folder)
-    rows = pl.concat([rows, *[rows.filter(set="sentences")] * (_SENTENCE_COPIES - 1)])
-    model = teach(
-        Transformer.from_onnx(encoder.model).body.embeddings.word_embeddings.weight.detach(),
-        [encoder.pieces(tokenize(text)[:PASSAGE]) for text in rows["text"]],
-        torch.tensor(rows.select(f"{head}_logit" for head in BINARY).to_numpy()),
-    )
+    pieces, logits = judged(AutoTokenizer.from_pretrained(SMALL).backend_tokenizer)
+    vectors = AutoModel.from_pretrained(SMALL).embeddings.word_embeddings.weight.detach()
+    model = teach(vectors, pieces, torch.from_numpy(logits[:, : len(BINARY)]))
     (folder / SKIMMER).write_bytes(export(model, batched=True))
 
 

@@ -17,7 +17,7 @@ from graphkit.errors import InputError
 from graphkit.models.calibration import platt
 from graphkit.models.contract import Examples, Run
 from graphkit.models.descent import batch_on, device_of
-from graphkit.models.fine_tuning import FACET_WEIGHT, UNKNOWN, Lessons, as_targets, fine_tune, vary
+from graphkit.models.fine_tuning import FACET_WEIGHT, UNKNOWN, Lessons, as_targets, fine_tune, pieces_of, vary
 from graphkit.models.neural import seeded
 from graphkit.models.transformer import Transformer, export
 from graphkit.models.weighing import screen_of, suspicion, weigh_network
@@ -60,38 +60,38 @@ def adapt(train: Examples, validation: Examples, run: Run, *, epochs: int, rate:
     heads, columns = (tasks, list(range(len(tasks)))) if column is None else (BINARY, [column])
     chosen, held = (_chosen_passages(rows, shipped.encoder, column) for rows in (train, validation))
 
-    def lessons(rows: Examples, read: Sequence[Sequence[Token]], *, remember: bool) -> Lessons:
+    tokenizer = Tokenizer.from_str(shipped.encoder.tokenizer)
+
+    def targets_of(rows: Examples, read: Sequence[Sequence[Token]], *, remember: bool) -> NDArray[np.float32]:
         blank = np.full((len(rows), len(COLUMNS) - len(BINARY) + len(heads)), UNKNOWN, np.float32)
         # The outputs that the user does not label are held to what they were.
         targets = as_targets(shipped.encoder.logits([part] for part in read)) if remember else blank
         targets[:, columns] = _heads(rows)[1]
-        return Lessons([list(encoder_words(passage).values()) for passage in read], targets)
+        return targets
 
-    taught = lessons(train, chosen, remember=column is not None)
+    taught = targets_of(train, chosen, remember=column is not None)
+    words, held_words = ([list(encoder_words(passage).values()) for passage in read] for read in (chosen, held))
 
     def varied(epoch: int) -> Lessons:
         chance = random.Random(f"{run.seed} {epoch}")
-        return taught._replace(words=[vary(words, (), chance) for words in taught.words])
+        return Lessons(pieces_of((vary(passage, (), chance) for passage in words), tokenizer), taught)
 
     device = device_of(run)
     batch = min(128, batch_on(device, 32 if len(train) > 2000 else 16, len(train)))
     with seeded(run.seed, device):
-        # The referee is the more accurate, but knows nothing of rumours.
-        start = shipped.encoder.referee if train.task != "rumour" else None
-        model = Transformer.from_onnx((start or shipped.encoder).model)
-        model.freeze(0)
+        model = Transformer.from_onnx(shipped.encoder.model)
+        model.freeze_embeddings()
         if column is None:
             model.new_heads(len(heads))
         fine_tune(
             model,
-            Tokenizer.from_str(shipped.encoder.tokenizer),
             varied,
             run,
             epochs=epochs or max(2, -(-_LEAST_STEPS * batch // len(train))),
             rate=rate,
             facet_weights={} if column is None else {name: [FACET_WEIGHT] * len(FACETS[name]) for name in FACETS},
             batch=batch,
-            validation=lessons(validation, held, remember=False),
+            validation=Lessons(pieces_of(held_words, tokenizer), targets_of(validation, held, remember=False)),
         )
     run.progress("Weighing the networks", 0, len(tasks))
     encoder = Encoder(export(model), shipped.encoder.tokenizer)
@@ -103,7 +103,7 @@ def adapt(train: Examples, validation: Examples, run: Run, *, epochs: int, rate:
     for place, (task, output) in enumerate(zip(tasks, columns, strict=True)):
         name = network_of(task)
         watched = list(map(heads.index, watched_heads(task) if column is not None else [task]))
-        wanted = suspicion(logits[:, watched].max(1), taught.targets[:, output])
+        wanted = suspicion(logits[:, watched].max(1), taught[:, output])
         networks[name] = weigh_network(count_network(name, posts), posts, wanted, shipped.networks.get(name))
         sums = Lookup(networks[name]).find(list(map(terms, held))).sums[:, 0]
         truth = _heads(validation)[1][:, place]

@@ -1,7 +1,9 @@
 """Fine-tuning an encoder. The shipped model, its teacher and a user's own all learn through this."""
 
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,15 +22,17 @@ from graphkit.models.descent import descend, device_of
 from graphkit.models.transformer import Transformer
 from graphkit.text.tokens import MENTION, PASSAGE, tokenize
 
-UNKNOWN = -1.0
+UNKNOWN, PADDING = -1.0, -1
 FACET_WEIGHT = 0.15  # In the loss, beside 1 for a binary head.
 _HEAD_RATE = 10  # Times the body's: the heads are small, and may be new.
+_MOST_PIECES = 128  # Nearly every full passage has fewer.
 
 
 class Lessons(NamedTuple):
     """Passages, and what the encoder should say of them."""
 
-    words: Sequence[list[str]]
+    pieces: Tensor
+    """As `pieces_of` gives them."""
     targets: NDArray[np.float32]
     """A probability for each of the model's outputs, or UNKNOWN."""
 
@@ -36,6 +40,31 @@ class Lessons(NamedTuple):
 def words_of(text: str) -> list[str]:
     """A text's opening, as the encoder is given it."""
     return list(encoder_words(tokenize(text)[:PASSAGE]).values())
+
+
+def pieces_of(passages: Iterable[Iterable[str]], tokenizer: Tokenizer) -> Tensor:
+    """The word pieces of passages, given as their words, in shape (passages, longest) and filled up with PADDING."""
+    tokenizer = Tokenizer.from_str(tokenizer.to_str())
+    tokenizer.no_padding()
+    opening, closing = tokenizer.encode("").ids
+    cut = cache(lambda word: tokenizer.encode(word, add_special_tokens=False).ids)
+    rows = [(*(opening, *chain.from_iterable(map(cut, words)))[: _MOST_PIECES - 1], closing) for words in passages]
+    lengths = np.fromiter(map(len, rows), int)
+    pieces = np.full((len(rows), lengths.max()), PADDING, np.int32)
+    pieces[np.arange(lengths.max()) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int32)
+    return torch.from_numpy(pieces)
+
+
+def by_length(pieces: Tensor, size: int, *seed: int) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+    """Shuffled batches of like length, so that little is padding: their rows, pieces, and which of those are real."""
+    chance, lengths = np.random.default_rng(seed), (pieces != PADDING).sum(1).cpu().numpy()
+    order = np.argsort(lengths + 3 * chance.random(len(lengths)))
+    # Copied once, because each copy to a GPU waits for it.
+    places, lengths = torch.from_numpy(order).to(pieces.device), lengths[order]
+    for start in chance.permutation(range(0, len(order), size)):
+        rows = places[start : start + size]
+        batch = pieces[rows, : lengths[start : start + size].max()].long()
+        yield rows, batch.clamp(min=0), batch != PADDING
 
 
 def vary(words: list[str], chatter: Sequence[list[str]], chance: random.Random) -> list[str]:
@@ -56,14 +85,14 @@ def vary(words: list[str], chatter: Sequence[list[str]], chance: random.Random) 
     return words
 
 
-def _loss(logits: Tensor, targets: Tensor, heads: int, facet_weights: Mapping[str, Sequence[float]]) -> Tensor:
+def _loss(logits: Tensor, targets: Tensor, heads: int, facet_weights: Mapping[str, Tensor]) -> Tensor:
     known, targets = (targets != UNKNOWN).float(), targets.clamp(min=0)
     loss = functional.binary_cross_entropy_with_logits(
         logits[:, :heads], targets[:, :heads], weight=known[:, :heads], reduction="sum"
     )
     for facet, weights in facet_weights.items():
         columns = columns_of(facet)
-        loss -= (logits[:, columns].log_softmax(1) * targets[:, columns] * targets.new_tensor(weights)).sum()
+        loss -= (logits[:, columns].log_softmax(1) * targets[:, columns] * weights).sum()
     return loss
 
 
@@ -77,7 +106,6 @@ def as_targets(logits: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def fine_tune(
     model: Transformer,
-    tokenizer: Tokenizer,
     lessons: Callable[[int], Lessons],
     run: Run,
     *,
@@ -85,38 +113,33 @@ def fine_tune(
     rate: float,
     facet_weights: Mapping[str, Sequence[float]],
     batch: int = 32,
-    most_pieces: int = 128,
+    temperature: float = 1.0,
     validation: Lessons | None = None,
     checkpoint: Path | None = None,
 ) -> None:
-    """Learn each epoch's `lessons`, which are as many every time. `validation` picks the epoch that is kept."""
-    device, pad, heads = device_of(run), model.body.config.pad_token_id, model.binary.out_features
-    tokenizer = Tokenizer.from_str(tokenizer.to_str())
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(most_pieces)
+    """Learn each epoch's `lessons`, which are as many every time. `validation` picks the epoch that is kept.
 
-    def losses(taught: Lessons, chance: random.Random) -> Iterator[Tensor]:
-        pieces = [found.ids for found in tokenizer.encode_batch(list(taught.words), is_pretokenized=True)]
-        # Rows of like length go together, so that little is padding.
-        order = sorted(range(len(pieces)), key=lambda row: len(pieces[row]) + 3 * chance.random())
-        groups = [order[start : start + batch] for start in range(0, len(order), batch)]
-        chance.shuffle(groups)
-        for rows in groups:
-            padded = torch.nn.utils.rnn.pad_sequence([torch.tensor(pieces[row]) for row in rows], True, pad).to(device)
-            targets = torch.from_numpy(taught.targets[rows]).to(device)
-            yield _loss(model(padded, padded != pad)[0].float(), targets, heads, facet_weights) / batch
+    The model's logits are divided by `temperature`, as a teacher's were to make the targets.
+    """
+    device, heads = device_of(run), model.binary.out_features
+    facets = {facet: torch.tensor(weights, device=device) for facet, weights in facet_weights.items()}
+
+    def losses(taught: Lessons, epoch: int) -> Iterator[Tensor]:
+        targets = torch.from_numpy(taught.targets).to(device)
+        for rows, pieces, real in by_length(taught.pieces.to(device), batch, run.seed, epoch):
+            yield _loss(model(pieces, real)[0].float() / temperature, targets[rows], heads, facets) / batch
 
     body = [weights for weights in model.body.parameters() if weights.requires_grad]
     rest = [weights for name, weights in model.to(device).named_parameters() if not name.startswith("body")]
     descend(
         model,
         torch.optim.AdamW([{"params": body}, {"params": rest, "lr": _HEAD_RATE * rate}], lr=rate, fused=True),
-        lambda epoch: losses(lessons(epoch), random.Random(f"{run.seed} {epoch}")),
+        lambda epoch: losses(lessons(epoch), epoch),
         run,
         step="Fine-tuning the encoder",
         epochs=epochs,
-        batches=-(-len(lessons(0).words) // batch),
-        judge=(lambda: float(sum(losses(validation, random.Random(0))))) if validation else None,
+        batches=-(-len(lessons(0).pieces) // batch),
+        judge=(lambda: float(sum(losses(validation, 0)))) if validation else None,
         anneal=True,
         checkpoint=checkpoint,
     )
