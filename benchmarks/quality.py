@@ -1,6 +1,6 @@
 """Every quality figure of docs/model-card.md, on held-out rows only: `python -m benchmarks.quality [FOLDER]`."""
 
-import sys
+import argparse
 from pathlib import Path
 
 import polars as pl
@@ -12,8 +12,8 @@ from graphkit.detection.cascade import Cascade
 from graphkit.detection.heads import FACETS, HARMS, TASKS
 from graphkit.detection.loading import load_cascade
 from training.corpora import GRAPHS, ROOT, held_out_rows, posts
+from training.encoder import WHOLE
 from training.examples import read_labels, read_rumours
-from training.teachers import STUDENT
 from training.verdicts import with_logits
 
 FROZEN = ROOT / "benchmarks" / "frozen"
@@ -47,7 +47,7 @@ def frozen_tweets(detector: Cascade, *names: str) -> pl.DataFrame:
     return with_scores(labels.join(posts(), on=["set", "id"], maintain_order="left"), detector)
 
 
-def rankings(detector: Cascade) -> None:
+def rankings(detector: Cascade, others: list[Path]) -> None:
     tests = [
         (f"{name}, {label}", with_scores(held_out_rows(name), detector), task, label)
         for name, (task, label) in PUBLIC.items()
@@ -58,13 +58,11 @@ def rankings(detector: Cascade) -> None:
     print("Test | Positives | Detoxify | graphkit | Errors, graphkit to Detoxify")
     for title, rows, task, label in tests:
         print(title, compare(rows, task, label), sep=" | ")
-    if STUDENT.is_dir():
-        print(
-            "\nWhat speed costs | Positives | The full-size student, unscreened | graphkit | Errors, to the student's"
-        )
+    for folder in others:
+        print(f"\nTest | Positives | The encoder in {folder.name}, unscreened | graphkit | Errors, graphkit to that")
         for title, rows, task, label in tests:
-            full = with_logits(rows, STUDENT).rename({f"{task}_logit": f"student_{task}"})
-            print(title, compare(full, task, label, "student"), sep=" | ")
+            both = with_logits(rows, folder).rename({f"{task}_logit": f"other_{task}"})
+            print(title, compare(both, task, label, "other"), sep=" | ")
 
 
 def rumours(detector: Cascade) -> None:
@@ -134,10 +132,10 @@ def screen(detector: Cascade, folder: Path) -> None:
             print(name, task, share_of(unscreened, pl.col(f"graphkit_{task}_flagged")), sep=" | ")
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, others: list[Path]) -> None:
     detector = load_cascade(folder)
     print("Model", detector.version)
-    rankings(detector)
+    rankings(detector, others)
     tweets = frozen_tweets(detector, "tweets.csv", "tweets-repooled.csv")
     flags(detector, tweets)
     thresholds(detector, tweets)
@@ -147,4 +145,8 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else GRAPHS)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=GRAPHS)
+    parser.add_argument("--against", nargs="*", type=Path, default=[WHOLE] * WHOLE.is_dir(), help="other encoders")
+    options = parser.parse_args()
+    main(options.folder, options.against)
