@@ -40,6 +40,14 @@ def test_the_gnn_learns_what_only_the_edges_show(gnn, shaped):
     assert np.ptp(blind["thread_rumour"].to_numpy()) < 1e-5
 
 
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+def test_a_gpu_agrees_with_the_cpu(shaped):
+    model = RumourModel.fit(alone(Gnn(units=8)), shaped, Run(device="cuda"))
+    gpu, cpu = (model.predict(shaped.threads, Run(device=device)) for device in ("cuda", "cpu"))
+    assert gpu["flagged"].to_list() == shaped.labels.astype(bool).tolist()
+    np.testing.assert_allclose(gpu["thread_rumour"], cpu["thread_rumour"], atol=1e-4)
+
+
 def test_a_score_depends_on_its_own_thread_alone(gnn, shaped, monkeypatch):
     together = gnn.predict(shaped.threads, Run())
     monkeypatch.setattr(model_module, "_POSTS_AT_ONCE", 10)
