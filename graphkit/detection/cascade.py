@@ -76,7 +76,7 @@ class Cascade:
             passage.scores[place],
             False,
             "screened" if english else "not_assessed",
-            edge_evidence(text, passage.termed, passage.edges(place), self._nodes[place]),
+            edge_evidence(text, passage.termed, passage.edges[place]),
             reported=False if self._tasks[place] == "threat" else None,
         )
 
@@ -89,7 +89,7 @@ class Cascade:
         task, node = self._tasks[place], self._nodes[place]
         score, passage, reading = self._best(task, readings)
         flagged = score >= self.settings.thresholds[task]
-        evidence = edge_evidence(text, passage.termed, passage.edges(place), node)
+        evidence = edge_evidence(text, passage.termed, passage.edges[place])
         extras: dict[str, Any] = {}
         if task == "threat" and "reported" in self._heads:
             extras["reported"] = (

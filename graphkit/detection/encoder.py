@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.resources.abc import Traversable
 from itertools import chain
 from pathlib import Path
@@ -16,32 +16,45 @@ from tokenizers import Tokenizer
 
 from graphkit.detection.batches import cores
 from graphkit.detection.referee import REFEREE, needs_referee, refereed
+from graphkit.text.memory import Memory
 from graphkit.text.targets import VIOLENT_VERBS
 from graphkit.text.tokens import MENTION, Token
 
 # Over twice the pieces of an ordinary full passage. Past it a passage is read in several parts.
 _MOST_PIECES, _OVERLAP = 254, 32
 _REMEMBERED = 8192  # Passages: about 10 MB.
-_REMEMBERED_WORDS = 1 << 16
+
+
+def _handle(tokens: Sequence[Token], place: int) -> str:
+    """Most handles only open or close a tweet, and the encoder learns to overlook them.
+
+    So one that is a part of the sentence is given as a pronoun.
+    """
+    before = tokens[place - 1][0]
+    if before.text == MENTION:
+        return ""
+    goes_on = place + 1 < len(tokens) and tokens[place + 1][0].text.isalpha()
+    return "him" if before.lemma in VIOLENT_VERBS or (before.text.isalpha() and goes_on) else MENTION
+
+
+def _given(tokens: Sequence[Token]) -> list[str]:
+    """What the encoder is given for each token, which may be nothing: Latin script only, one mention for a run."""
+    words, place = [word.text if word.text.isascii() else "" for word, _, _ in tokens], 0
+    for _ in range(words[1:].count(MENTION)):
+        place = words.index(MENTION, place + 1)
+        words[place] = _handle(tokens, place)
+    return words
 
 
 def encoder_words(tokens: Sequence[Token]) -> dict[int, str]:
-    """The words that the encoder is given, by their place: Latin script only, one mention for a run.
+    """The words that the encoder is given, by their place."""
+    return {place: word for place, word in enumerate(_given(tokens)) if word}
 
-    Most handles only open or close a tweet, and the encoder learns to overlook them. So one that is a part of
-    the sentence is given as a pronoun.
-    """
-    words: dict[int, str] = {}
-    for place, (word, _, _) in enumerate(tokens):
-        if word.text == MENTION and place:
-            before = tokens[place - 1][0]
-            goes_on = place + 1 < len(tokens) and tokens[place + 1][0].text.isalpha()
-            if before.text != MENTION:
-                in_sentence = before.lemma in VIOLENT_VERBS or (before.text.isalpha() and goes_on)
-                words[place] = "him" if in_sentence else MENTION
-        elif word.text.isascii():
-            words[place] = word.text
-    return words
+
+def _cut(cutter: Tokenizer, word: str) -> tuple[int, ...]:
+    # Most words are one piece, which is found in a tenth of the time.
+    whole = cutter.token_to_id(word)
+    return tuple(cutter.encode(word, add_special_tokens=False).ids) if whole is None else (whole,)
 
 
 class Reading(NamedTuple):
@@ -86,7 +99,7 @@ class Encoder(Session):
         cutter.no_padding()
         cutter.no_truncation()
         self._opening, self._closing = cutter.encode("").ids
-        self._cut = lru_cache(_REMEMBERED_WORDS)(lambda word: cutter.encode(word, add_special_tokens=False).ids)
+        self._cut = Memory(partial(_cut, cutter)).__getitem__
         # Reposts and copies clean to the same pieces, and are read once.
         self._recall = lru_cache(_REMEMBERED)(self._outputs)
 
@@ -112,12 +125,13 @@ class Encoder(Session):
 
     def pieces(self, tokens: Sequence[Token]) -> list[int]:
         """A whole passage as the models are given it."""
-        return [self._opening, *chain.from_iterable(map(self._cut, encoder_words(tokens).values())), self._closing]
+        return [self._opening, *chain.from_iterable(map(self._cut, _given(tokens))), self._closing]
 
     def read(self, tokens: Sequence[Token]) -> list[Reading]:
         """Read one passage. There is no batch: int8 scales by its whole input, so neighbours would move scores."""
-        places = [place for place, word in encoder_words(tokens).items() for _ in self._cut(word)]
-        inner, readings = self.pieces(tokens)[1:-1], []
+        cut = list(map(self._cut, _given(tokens)))
+        places = [place for place, pieces in enumerate(cut) for _ in pieces]
+        inner, readings = list(chain.from_iterable(cut)), []
         for start in range(0, max(len(inner) - _OVERLAP, 1), _MOST_PIECES - _OVERLAP):
             part = slice(start, start + _MOST_PIECES)
             logits, attention = self._recall((self._opening, *inner[part], self._closing))

@@ -13,17 +13,18 @@ Node = Callable[[str], str]
 """Gives the node that a term is looked up as."""
 
 
-def _shown(text: str, token: Token, node: Node) -> tuple[str, tuple[int, int], str]:
+def _shown(text: str, token: Token) -> str:
     word, start, end = token
-    return text[start:end] if word.text == MENTION else word.text, (start, end), node(word.term or "")
+    return text[start:end] if word.text == MENTION else word.text
 
 
-def edge_evidence(text: str, termed: Sequence[Token], edges: Sequence[Edge], node: Node) -> tuple[Evidence, ...]:
+def edge_evidence(text: str, termed: Sequence[Token], edges: Sequence[Edge]) -> tuple[Evidence, ...]:
     """The edges that were found among a passage's terms."""
     evidence = []
-    for weight, a, b in edges:
-        first, second = _shown(text, termed[a], node), _shown(text, termed[b], node)
-        evidence.append(Evidence("edge", (first[0], second[0]), weight, (first[1], second[1]), (first[2], second[2])))
+    for weight, nodes, a, b in edges:
+        first, second = termed[a], termed[b]
+        words = _shown(text, first), _shown(text, second)
+        evidence.append(Evidence("edge", words, weight, (first[1:], second[1:]), nodes))
     return tuple(evidence)
 
 
@@ -37,8 +38,7 @@ def attention_evidence(
             shares[tokens[place]] += share
     ranked = sorted(shares.items(), key=lambda item: -item[1])[:MOST_EVIDENCE]
     return tuple(
-        Evidence("attention", (word,), round(share, 4), (span,), (term,))
+        Evidence("attention", (_shown(text, token),), round(share, 4), (token[1:],), (node(token[0].term or ""),))
         for token, share in ranked
         if share >= ranked[0][1] / 4
-        for word, span, term in [_shown(text, token, node)]
     )

@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from operator import ge
 
 from graphkit.detection.encoder import Encoder
 from graphkit.detection.heads import network_of
-from graphkit.detection.settings import Settings
+from graphkit.detection.settings import Calibration, Settings
 from graphkit.detection.skimmer import Skimmer
 from graphkit.errors import ModelError
-from graphkit.networks.lookup import Edge, Found, Lookup
+from graphkit.networks.lookup import Edge, Lookup
 from graphkit.networks.network import Network
-from graphkit.text.tokens import Token, is_english, passages, tokenize
+from graphkit.text.tokens import Token, is_english, passages, terms, tokenize
 
 MOST_EVIDENCE = 5  # Of each kind: more than a reviewer reads.
 
@@ -27,11 +26,12 @@ class Passage:
     scores: list[float]
     """For each task, from the last screen that saw it."""
     suspicious: bool
-    found: Found
-    row: int
+    edges: list[list[Edge]]
+    """For each task."""
 
-    def edges(self, task: int) -> list[Edge]:
-        return self.found.edges(self.row, task)
+
+def _any_reaches(values: Sequence[float], limits: Sequence[float]) -> bool:
+    return any(map(ge, values, limits))
 
 
 class Screens:
@@ -46,30 +46,28 @@ class Screens:
         self.lookup = Lookup(*(networks[name] for name in names))
         self._encoder, self._skimmer, self._settings = encoder, skimmer, settings
         self._thresholds = [settings.thresholds[task] for task in settings.screens]
+        self._calibrations = [settings.networks[task] for task in settings.screens]
+        self._screens = list(settings.screens.values())
 
     def __call__(self, texts: Sequence[str]) -> list[tuple[bool, list[Passage]]]:
         """For each text, whether it is English, and its passages."""
         cut = list(map(tokenize, texts))
         parts = [(owner, part) for owner, tokens in enumerate(cut) for part in passages(tokens)]
         termed = [[token for token in part if token[0].term] for _, part in parts]
-        found = self.lookup.find([[word.term or "" for word, _, _ in part] for part in termed], MOST_EVIDENCE)
-        calibrations = [self._settings.networks[task] for task in self._settings.screens]
-        passed = np.asarray((found.sums >= list(self._settings.screens.values())).any(1)).tolist()
-        screened, doubtful = [(is_english(tokens), list[Passage]()) for tokens in cut], []
+        found = self.lookup.find(list(map(terms, termed)), MOST_EVIDENCE)
+        screened: list[tuple[bool, list[Passage]]] = [(is_english(tokens), []) for tokens in cut]
+        doubtful = []
         for row, ((owner, part), sums) in enumerate(zip(parts, found.sums.tolist(), strict=True)):
-            scores = [one.probability(weight) for one, weight in zip(calibrations, sums, strict=True)]
+            scores = list(map(Calibration.probability, self._calibrations, sums))
             # What a network would flag is always read: no post is flagged unread, and an analyst's edit counts.
-            urgent = self._would_flag(scores)
-            passage = Passage(part, termed[row], scores, bool(termed[row]) and (urgent or passed[row]), found, row)
-            screened[owner][1].append(passage)
-            if passage.suspicious and not urgent:
+            urgent = _any_reaches(scores, self._thresholds)
+            suspicious = bool(termed[row]) and (urgent or _any_reaches(sums, self._screens))
+            screened[owner][1].append(passage := Passage(part, termed[row], scores, suspicious, found.edges(row)))
+            if suspicious and not urgent:
                 doubtful.append(passage)
-        if self._skimmer:
+        if self._skimmer and doubtful:
             self._skim(self._skimmer, doubtful)
         return screened
-
-    def _would_flag(self, scores: Sequence[float]) -> bool:
-        return any(map(float.__ge__, scores, self._thresholds))
 
     def _skim(self, skimmer: Skimmer, doubtful: Sequence[Passage]) -> None:
         heads = list(self._settings.encoder)
@@ -78,4 +76,4 @@ class Screens:
         guesses = skimmer.logits([self._encoder.pieces(passage.tokens) for passage in doubtful])
         for passage, logits in zip(doubtful, guesses, strict=True):
             passage.scores = [calibration.probability(logits[column]) for column, calibration in columns]
-            passage.suspicious = any(map(float.__ge__, logits, least)) or self._would_flag(passage.scores)
+            passage.suspicious = _any_reaches(logits, least) or _any_reaches(passage.scores, self._thresholds)

@@ -17,7 +17,8 @@ class Calibration(NamedTuple):
     shift: float
 
     def probability(self, logit: float) -> float:
-        return round(0.5 + math.tanh((self.slope * logit + self.shift) / 2) / 2, 6)
+        # To six places. round(chance, 6) goes through decimal digits, and takes longer than all the rest.
+        return round((0.5 + math.tanh((self.slope * logit + self.shift) / 2) / 2) * 1e6) / 1e6
 
 
 def checked_threshold(task: str, value: float) -> float:

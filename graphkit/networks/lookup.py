@@ -1,7 +1,8 @@
 """Looking posts up in weighted networks: all posts in all networks at once, as array operations."""
 
-from collections.abc import Sequence
-from itertools import chain, repeat
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, count, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,15 @@ from numpy.typing import NDArray
 
 from graphkit.networks.network import WINDOW, Network
 
-# Two numbers that are no term's. A term's own weight is kept as that of its edge to _ALONE.
+# Two numbers that are no node's. A node's own weight is kept as that of its edge to _ALONE.
 _UNKNOWN, _ALONE = 0, 1
 _GAPS = np.arange(WINDOW)
+_BETWEEN_POSTS = ("",) * (WINDOW - 1)
+# An edge's key is first * _SPREAD + second. Knuth's multiplier scatters the keys' low bits over the sieve.
+_SPREAD, _SIEVE = 2_654_435_761, (1 << 20) - 1
 
-Edge = tuple[float, int, int]
-"""Its weight, and the places among a post's terms where its nodes first share a window."""
+Edge = tuple[float, tuple[str, str], int, int]
+"""Its weight, its nodes, and the places among a post's terms where they first share a window."""
 
 
 class Found(NamedTuple):
@@ -22,13 +26,12 @@ class Found(NamedTuple):
 
     sums: NDArray[np.float64]
     """Shape (posts, networks): the sum over the distinct terms and edges present. Repeating a word adds nothing."""
-    raising: list[Edge]
-    starts: list[int]
+    raising: list[list[Edge]]
 
-    def edges(self, post: int, network: int) -> list[Edge]:
-        """The edges that raise a sum most, heaviest first."""
-        cell = post * self.sums.shape[1] + network
-        return self.raising[self.starts[cell] : self.starts[cell + 1]]
+    def edges(self, post: int) -> list[list[Edge]]:
+        """For each network, the edges that raise its sum most, heaviest first."""
+        networks = self.sums.shape[1]
+        return self.raising[post * networks : (post + 1) * networks]
 
 
 def _stand_ins(network: Network, nodes: set[str]) -> dict[str, str]:
@@ -46,34 +49,35 @@ class Lookup:
         nodes = [{*network.terms, *chain.from_iterable(network.edges)} for network in networks]
         self._stand_ins = list(map(_stand_ins, networks, nodes))
         # Sorted, so that edges of equal weight come in one order wherever the network was loaded from.
-        words = sorted(set().union(*nodes, *self._stand_ins))
-        self._rows = {word: row for row, word in enumerate(words, _ALONE + 1)}
-        self._size = len(words) + _ALONE + 1
-        self._nodes = np.zeros((self._size, len(networks)), np.int64)
-        keys, weights = [np.array([np.iinfo(np.int64).max])], [np.zeros(1)]  # The last key is past all others.
-        for place, network in enumerate(networks):
-            own = {node: node for node in nodes[place]} | self._stand_ins[place]
-            self._nodes[self._numbers(list(own)), place] = self._numbers(list(own.values()))
-            first, second = self._numbers(list(chain.from_iterable(network.edges))).reshape(-1, 2).T
-            keys += [self._keys(place, self._numbers(list(network.terms)), _ALONE), self._keys(place, first, second)]
-            weights.append(np.array([weight for _, weight in chain(network.terms.values(), network.edges.values())]))
-        self._index(np.concatenate(keys), np.concatenate(weights))
+        self._numbers = dict(zip(sorted(set().union(*nodes, *self._stand_ins)), count(_ALONE + 1)))
+        self._nodes = np.zeros((len(networks), len(self._numbers) + _ALONE + 1), np.int64)
+        keys = list(map(self._number_nodes, range(len(networks))))
+        self._index(np.concatenate(keys), np.arange(len(networks)).repeat(list(map(len, keys))))
 
-    def _numbers(self, terms: Sequence[str]) -> NDArray[np.int64]:
-        return np.fromiter(map(self._rows.get, terms, repeat(_UNKNOWN)), np.int64, len(terms))
+    def _numbered(self, words: Iterable[str]) -> NDArray[np.int64]:
+        return np.fromiter(map(self._numbers.get, words, repeat(_UNKNOWN)), np.int64)
 
-    def _keys(
-        self, network: int | NDArray[np.int64], first: NDArray[np.int64], second: int | NDArray[np.int64]
-    ) -> NDArray[np.int64]:
-        return np.asarray((network * self._size + first) * self._size + second, np.int64)
+    def _number_nodes(self, place: int) -> NDArray[np.int64]:
+        """Give a network's nodes numbers that no other network has. Returns the keys of its terms and edges."""
+        network, stand_ins, nodes = self._networks[place], self._stand_ins[place], self._nodes[place]
+        terms, ends = self._numbered(network.terms), self._numbered(chain.from_iterable(network.edges))
+        for words in (terms, ends):
+            nodes[words] = place * len(nodes) + words
+        nodes[self._numbered(stand_ins)] = nodes[self._numbered(stand_ins.values())]
+        return np.concatenate([nodes[terms] * _SPREAD + _ALONE, nodes[ends[::2]] * _SPREAD + nodes[ends[1::2]]])
 
-    def _index(self, keys: NDArray[np.int64], weights: NDArray[np.float64]) -> None:
-        """Rank the entries by weight, so that sorting a post's ranks also puts its heaviest edges first."""
+    def _index(self, keys: NDArray[np.int64], homes: NDArray[np.int64]) -> None:
+        """Rank the entries by weight, so that sorting what was found puts the heaviest edges first."""
+        tables = [table for network in self._networks for table in (network.terms, network.edges)]
+        weights = np.fromiter(map(itemgetter(1), chain.from_iterable(table.values() for table in tables)), np.float64)
         by_weight = np.lexsort((keys, -weights))
-        keys, self._weights = keys[by_weight], weights[by_weight]
-        self._raises = (self._weights > 0) & (keys % self._size != _ALONE)
+        keys, self._weights, self._homes = keys[by_weight], weights[by_weight], homes[by_weight]
+        self._names = np.fromiter(chain.from_iterable(tables), object)[by_weight]
+        self._raises = (self._weights > 0) & (keys % _SPREAD != _ALONE)
         self._ranks = keys.argsort()
-        self._sorted_keys = keys[self._ranks]
+        self._keys = np.append(keys[self._ranks], np.iinfo(np.int64).max)  # The last is past all others.
+        self._sieve = np.zeros(_SIEVE + 1, np.bool_)
+        self._sieve[keys & _SIEVE] = True
 
     def node(self, network: int, term: str) -> str:
         """The node that a term is looked up as."""
@@ -83,28 +87,39 @@ class Lookup:
         """What a term counts for by itself."""
         return self._networks[network].terms.get(self.node(network, term), (0, 0.0))[1]
 
+    def _hits(self, words: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Each entry found, as its rank and its spot, which is place * WINDOW + gap. They are sorted by both."""
+        places = words.nonzero()[0][:, None]
+        windows = self._nodes.take(words, 1).take(places + _GAPS, 1)
+        firsts = windows[:, :, :1] * _SPREAD
+        windows[:, :, 0] = _ALONE
+        keys = (firsts + windows).ravel()
+        # Most pairs are no edge, and the sieve spares them the search.
+        (likely,) = self._sieve.take(keys & _SIEVE).nonzero()
+        nearest = self._keys.searchsorted(keys := keys[likely])
+        real = self._keys[nearest] == keys
+        spots, spread = (places * WINDOW + _GAPS).take(likely[real], mode="wrap"), len(words) * WINDOW
+        hits = self._ranks[nearest[real]] * spread + spots
+        hits.sort()
+        return np.divmod(hits, spread)
+
     def find(self, posts: Sequence[Sequence[str]], most: int = 0) -> Found:
         """Each post's sums, and up to `most` of its edges in each network. No post affects another's."""
-        networks, entries = len(self._networks), len(self._weights)
-        owners = np.arange(len(posts) + 1).repeat([*map(len, posts), WINDOW])
-        nodes = self._nodes[self._numbers([*chain.from_iterable(posts), *repeat("", WINDOW)])]
-        place, network = nodes[:-WINDOW].nonzero()
-        post, window = owners[place], place[:, None] + _GAPS
-        seconds = nodes[window, network[:, None]] * (owners[window] == post[:, None])
-        seconds[:, 0] = _ALONE
-        row, gap = seconds.nonzero()
-        keys = self._keys(network[row], nodes[place, network][row], seconds[row, gap])
-        nearest = self._sorted_keys.searchsorted(keys)
-        (hits,) = (self._sorted_keys[nearest] == keys).nonzero()
-        cells = (post * networks + network)[row[hits]]
-        distinct, first = np.unique(cells * entries + self._ranks[nearest[hits]], return_index=True)
-        cells, ranks = np.divmod(distinct, entries)
-        weights, every = self._weights[ranks], np.arange(len(posts) * networks + 1)
-        sums = np.bincount(cells, weights, len(every) - 1).astype(np.float64).reshape(len(posts), networks)
-
-        (shown,) = self._raises[ranks].nonzero()
-        shown = shown[np.arange(len(shown)) - cells[shown].searchsorted(cells[shown]) < most]
-        hits = hits[first[shown]]
-        within = place[row[hits]] - owners.searchsorted(post[row[hits]])
-        edges = zip(weights[shown].tolist(), within.tolist(), (within + gap[hits]).tolist(), strict=True)
-        return Found(sums, list(edges), cells[shown].searchsorted(every).tolist())
+        ranks, spots = self._hits(self._numbered(chain.from_iterable((*post, *_BETWEEN_POSTS) for post in posts)))
+        networks, lengths = len(self._networks), [len(post) + len(_BETWEEN_POSTS) for post in posts]
+        owners = np.arange(len(posts)).repeat(lengths)
+        cells = owners[spots // WINDOW] * networks + self._homes[ranks]
+        new = np.empty(len(ranks), np.bool_)
+        new[:1], new[1:] = True, (ranks[1:] != ranks[:-1]) | (cells[1:] != cells[:-1])
+        weights = self._weights[ranks]
+        sums = np.bincount(cells, weights * new, len(posts) * networks).astype(np.float64).reshape(-1, networks)
+        raising: list[list[Edge]] = [[] for _ in range(sums.size)]
+        if most:
+            (shown,) = (new & self._raises[ranks]).nonzero()
+            places, gaps = np.divmod(spots[shown], WINDOW)
+            places -= owners.searchsorted(owners[places])
+            columns = weights[shown], self._names[ranks[shown]], places, places + gaps
+            for cell, edge in zip(cells[shown].tolist(), zip(*map(np.ndarray.tolist, columns))):
+                if len(raising[cell]) < most:
+                    raising[cell].append(edge)
+        return Found(sums, raising)

@@ -1,6 +1,7 @@
 """The shipped word table, and the word lists that cleaning uses."""
 
 import gzip
+from collections.abc import Container
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -17,11 +18,16 @@ class Entry(NamedTuple):
 
 
 @cache
-def _table() -> tuple[dict[str, int], list[str]]:
+def _table() -> tuple[dict[str, int], tuple[str, ...]]:
     """Where each word's row starts, and all cells end to end: making 100,000 entries would slow every start."""
     packed = files("graphkit.graphs").joinpath("lexicon.tsv.gz").read_bytes()
     cells = gzip.decompress(packed).decode().rstrip("\n").replace("\n", "\t").split("\t")
-    return dict(zip(cells[::4], range(1, len(cells), 4), strict=True)), cells
+    # The collector would visit a list's cells again and again.
+    return dict(zip(cells[::4], range(1, len(cells), 4), strict=True)), tuple(cells)
+
+
+def listed_words() -> Container[str]:
+    return _table()[0]
 
 
 def look_up(word: str) -> Entry:

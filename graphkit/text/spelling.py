@@ -2,9 +2,9 @@
 
 import math
 import re
-from itertools import groupby, islice, product
+from itertools import accumulate, groupby, islice, product
 
-from graphkit.text.lexicon import ENDINGS, SHORT_FORMS, TAKES_IS, look_up, zipf_of
+from graphkit.text.lexicon import ENDINGS, SHORT_FORMS, TAKES_IS, listed_words, look_up, zipf_of
 
 _KNOWN = 2.0  # The rarest words of the lexicon.
 _COMMON = 3.5  # About the 15,000 commonest words: a safe guess at what a misspelling means.
@@ -26,7 +26,8 @@ _CAMEL = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 
 def _commonest(options: list[str] | list[list[str]], floor: float) -> str | None:
     """The commonest word made by taking one option at each place, if it is common enough."""
-    best = max(map("".join, islice(product(*options), _MOST_GUESSES)), key=zipf_of)
+    guesses = map("".join, islice(product(*options), _MOST_GUESSES))
+    best = max(filter(listed_words().__contains__, guesses), key=zipf_of, default="")
     return best if zipf_of(best) >= floor else None
 
 
@@ -59,11 +60,12 @@ def split_words(letters: str, floor: float = _KNOWN) -> list[str]:
     if not letters.isascii():
         return [letters]
     best = {0: (0.0, 0)}  # For each place where a word can end: the best log chance so far, and that word's start.
-    for end in range(1, len(letters) + 1):
-        for start in filter(best.__contains__, range(max(0, end - _LONGEST_WORD), end)):
-            zipf = zipf_of(word := letters[start:end])
+    listed = listed_words()
+    for start in filter(best.__contains__, range(len(letters))):
+        for end, word in enumerate(accumulate(letters[start : start + _LONGEST_WORD]), start + 1):
+            zipf = zipf_of(word) if word in listed else 0.0
             # Nearly any one or two letters are some abbreviation, so short pieces must be everyday words.
-            if zipf >= (floor if len(word) > 2 else 5.6) or word in SHORT_FORMS:
+            if (zipf and zipf >= (floor if len(word) > 2 else 5.6)) or word in SHORT_FORMS:
                 best[end] = max(best.get(end, (-math.inf, 0)), (best[start][0] + zipf - 9, start))
     if (end := len(letters)) not in best:
         return [letters]

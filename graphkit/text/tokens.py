@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import chain
 
 from msgspec import Struct
 
 from graphkit.text.characters import emoji_name, fold
 from graphkit.text.lexicon import ENDINGS, STOP_WORDS, look_up
+from graphkit.text.memory import Memory
 from graphkit.text.spelling import read_hashtag, read_spaced, read_word
 from graphkit.text.targets import term_of
 
@@ -18,9 +18,9 @@ HASHTAG = r"(?<![\w&])#\w*[^\W\d_]\w*"
 MENTION = "@"
 """The cleaned text of any mention."""
 
-_REMEMBERED, _SHORT = 1 << 17, 64  # So many chunks of under so many characters.
 _DROPPED = rf"\bRT @\w+:?|{URL}"
-_CHUNK = re.compile(rf"{_DROPPED}|(?:[^\W_] ){{2,}}[^\W_](?![\w'’*@$-])[.!?,]*|\S+")
+# It takes the spaces that follow, so that no search starts at one.
+_CHUNK = re.compile(rf"({_DROPPED}|(?:[^\W_] ){{2,}}[^\W_](?![\w'’*@$-])[.!?,]*|\S+)\s*")
 _PASSING = re.compile(rf"{_DROPPED}|(?P<handle>@\w{{1,64}})")
 _PIECE = re.compile(
     rf"""(?P<noise>{URL}|\[URL\]|[\w.+-]{{1,64}}@\w+\.[a-z]{{2,}}[\w.]*)
@@ -53,20 +53,17 @@ Token = tuple[Word, int, int]
 _MENTIONED = Word(MENTION, MENTION, "MENTIONS", 0.0)
 
 
-@lru_cache(_REMEMBERED)
 def _word(text: str, votes: bool) -> Word:
     if text == MENTION:
         return _MENTIONED
-    entry = look_up(text)
-    term = term_of(entry.lemma)
-    stop = text in STOP_WORDS or entry.lemma in STOP_WORDS or len(term) < 2 or not text.isalpha()
-    return Word(text, entry.lemma, None if stop else term, entry.lean if votes else 0.0)
+    lemma, _, lean = look_up(text)
+    term = term_of(lemma)
+    stop = text in STOP_WORDS or lemma in STOP_WORDS or len(term) < 2 or not text.isalpha()
+    return Word(text, lemma, None if stop else term, lean if votes else 0.0)
 
 
 def _plain_words(kind: str | None, piece: str) -> list[str]:
     match kind:
-        case "word":
-            return read_word(piece)
         case "mention":
             return [MENTION]
         case "hashtag":
@@ -85,41 +82,33 @@ def _plain_words(kind: str | None, piece: str) -> list[str]:
     return []
 
 
-def _read_piece(kind: str | None, piece: str) -> list[Word]:
+_written = Memory(lambda written: tuple([_word(text, votes=True) for text in read_word(written)]))
+
+
+def _read_piece(kind: str | None, piece: str) -> Sequence[Word]:
+    if kind == "word":
+        return _written[piece.lower()]
     # Hashtags and emoji cross languages, so they have no vote.
-    return [_word(text, kind == "word") for text in _plain_words(kind, piece)]
+    return [_word(text, votes=False) for text in _plain_words(kind, piece)]
 
 
-_read_short_piece = lru_cache(_REMEMBERED)(_read_piece)
-
-
-def _read_chunk(chunk: str) -> list[Token]:
+def _read_chunk(chunk: str) -> Sequence[Token]:
     """What stands between two spaces."""
+    if chunk.isascii() and chunk.isalpha():
+        return tuple([(word, 0, len(chunk)) for word in _read_piece("word", chunk)])
+    if known := _PASSING.fullmatch(chunk):
+        return ((_MENTIONED, 0, len(chunk)),) if known["handle"] else ()
     plain, starts, ends = fold(chunk)
-    read = _read_short_piece if len(chunk) < _SHORT else _read_piece
-    return [
+    tokens = [
         (word, starts[piece.start()], ends[piece.end() - 1])
         for piece in _PIECE.finditer(plain)
-        for word in read(piece.lastgroup, piece[0].lower() if piece.lastgroup == "word" else piece[0])
+        for word in _read_piece(piece.lastgroup, piece[0])
     ]
+    return tuple(tokens)
 
 
-class _Chunks(dict[str, Sequence[Token]]):
-    """The tokens of each chunk. Most chunks were seen before, and cost no Python call."""
-
-    def __missing__(self, chunk: str) -> Sequence[Token]:
-        # Handles and links are many and mostly seen once, so they are not kept.
-        if known := _PASSING.fullmatch(chunk):
-            return [(_MENTIONED, 0, len(chunk))] if known["handle"] else ()
-        tokens = tuple(_read_chunk(chunk))
-        if len(chunk) < _SHORT:
-            if len(self) >= _REMEMBERED:
-                self.clear()
-            self[chunk] = tokens
-        return tokens
-
-
-_chunks = _Chunks()
+# Handles and links are many and mostly seen once.
+_chunks = Memory(_read_chunk, passing=("@", "RT @", "http", "pic."))
 
 
 def tokenize(text: str) -> list[Token]:
@@ -132,7 +121,7 @@ def tokenize(text: str) -> list[Token]:
         (word, at + start, at + end)
         for found in _CHUNK.finditer(text)
         for at in [found.start()]
-        for word, start, end in _chunks[found[0]]
+        for word, start, end in _chunks[found[1]]
     ]
 
 

@@ -90,7 +90,7 @@ def test_lookup_sums_distinct_terms_and_edges(terms, weight):
 
 
 def test_lookup_gives_the_edges_that_raise_the_sum():
-    assert WEIGHTED.find([[P], ["kill", *"abcd", "slay", "time", P]], 5).edges(1, 0) == [(1.0, 5, 7)]
+    assert WEIGHTED.find([[P], ["kill", *"abcd", "slay", "time", P]], 5).edges(1) == [[(1.0, ("kill", P), 5, 7)]]
 
 
 def random_posts(chance, count):
@@ -111,11 +111,11 @@ def test_a_batch_in_several_networks_agrees_with_the_plain_sums(seed):
         edges = [one.edges[pair].weight for pair in set(pairs(post)) & one.edges.keys()]
         expected = sum(edges) + sum(one.terms[term].weight for term in set(post) & one.terms.keys())
         assert found.sums[row, place] == pytest.approx(expected)
-        shown = found.edges(row, place)
-        assert [weight for weight, _, _ in shown] == sorted((weight for weight in edges if weight > 0), reverse=True)[
-            :3
-        ]
-        assert all(one.edges[post[a], post[b]].weight == weight and 0 < b - a < 5 for weight, a, b in shown)
+        shown = found.edges(row)[place]
+        assert [edge[0] for edge in shown] == sorted((weight for weight in edges if weight > 0), reverse=True)[:3]
+        for weight, nodes, a, b in shown:
+            spots = [(i, j) for i, j in itertools.combinations(range(len(post)), 2) if (post[i], post[j]) == nodes]
+            assert (weight, (a, b)) == (one.edges[nodes].weight, min((i, j) for i, j in spots if j - i < 5))
 
 
 @pytest.mark.parametrize(("count", "window", "least"), [(0, 5, 1), (1, 50, 1), (60, 2, 3), (60, 5, 9)])
