@@ -12,7 +12,7 @@ from graphkit.detection.batches import in_batches
 from graphkit.detection.encoder import Encoder, Reading
 from graphkit.detection.explain import attention_evidence, edge_evidence
 from graphkit.detection.heads import FACETS, columns_of, network_of
-from graphkit.detection.results import Assessment, Detection, Evidence, Target
+from graphkit.detection.results import Assessment, Detection, Evidence, Target, make_assessment
 from graphkit.detection.screening import Passage, Screens
 from graphkit.detection.settings import Settings
 from graphkit.detection.skimmer import Skimmer
@@ -59,20 +59,25 @@ class Cascade:
         return find_targets(text, passage.tokens, weigh, groups_first=task == "extremism")
 
     def _assess(self, texts: Sequence[str]) -> list[Detection]:
-        results = []
-        for text, (english, passages) in zip(texts, self._screens(texts), strict=True):
-            readings = [(one, part) for one in passages if one.suspicious for part in self.encoder.read(one.tokens)]
-            tasks = {
-                task: self._read(place, text, english, readings)
+        screened, read = self._screens(texts), self.encoder.read
+        # All the reading first: each turn of the encoder empties the processor's caches.
+        readings = [
+            [(one, part) for one in passages if one.suspicious for part in read(one.tokens)] for _, passages in screened
+        ]
+        return list(map(self._detection, texts, screened, readings))
+
+    def _detection(self, text: str, screened: tuple[bool, list[Passage]], readings: _Readings) -> Detection:
+        (english, passages), tasks = screened, {}
+        for place, task in enumerate(self._tasks):
+            tasks[task] = (
+                self._read(place, text, english, readings)
                 if readings
                 else self._screened(place, text, english, _highest(passages, place))
-                for place, task in enumerate(self._tasks)
-            }
-            results.append(Detection(tasks, self.version))
-        return results
+            )
+        return Detection(tasks, self.version)
 
     def _screened(self, place: int, text: str, english: bool, passage: Passage) -> Assessment:
-        return Assessment(
+        return make_assessment(
             passage.scores[place],
             False,
             "screened" if english else "not_assessed",
@@ -82,7 +87,7 @@ class Cascade:
 
     def _best(self, head: str, readings: _Readings) -> tuple[float, Passage, Reading]:
         column = self._heads.index(head)
-        passage, reading = max(readings, key=lambda found: found[1].logits[column])
+        passage, reading = max(readings, key=lambda found: found[1].logits[column]) if len(readings) > 1 else readings[0]
         return self.settings.encoder[head].probability(float(reading.logits[column])), passage, reading
 
     def _read(self, place: int, text: str, english: bool, readings: _Readings) -> Assessment:
@@ -102,7 +107,7 @@ class Cascade:
             extras["targets"] = self._targets(task, text, passage)
             if task == "extremism":
                 extras |= {facet: self._facet(facet, reading) for facet in FACETS}
-        return Assessment(score, flagged, "read" if flagged or english else "not_assessed", evidence, **extras)
+        return make_assessment(score, flagged, "read" if flagged or english else "not_assessed", evidence, **extras)
 
     def _facet(self, facet: str, reading: Reading) -> str:
         odds = np.exp(reading.logits[columns_of(facet)])

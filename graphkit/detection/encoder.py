@@ -13,6 +13,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 
 from graphkit.detection.batches import cores
 from graphkit.detection.referee import REFEREE, needs_referee, refereed
@@ -53,7 +54,7 @@ def encoder_words(tokens: Sequence[Token]) -> dict[int, str]:
 
 def _cut(cutter: Tokenizer, word: str) -> tuple[int, ...]:
     # Most words are one piece, which is found in a tenth of the time.
-    whole = cutter.token_to_id(word)
+    whole = cutter.token_to_id(word) if isinstance(cutter.model, WordPiece) else None
     return tuple(cutter.encode(word, add_special_tokens=False).ids) if whole is None else (whole,)
 
 

@@ -4,10 +4,11 @@ import gzip
 from collections.abc import Container
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+
+from msgspec import Struct
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True, gc=False):
     """What is known of a lower-case word."""
 
     lemma: str

@@ -56,10 +56,10 @@ _MENTIONED = Word(MENTION, MENTION, "MENTIONS", 0.0)
 def _word(text: str, votes: bool) -> Word:
     if text == MENTION:
         return _MENTIONED
-    lemma, _, lean = look_up(text)
-    term = term_of(lemma)
-    stop = text in STOP_WORDS or lemma in STOP_WORDS or len(term) < 2 or not text.isalpha()
-    return Word(text, lemma, None if stop else term, lean if votes else 0.0)
+    entry = look_up(text)
+    term = term_of(entry.lemma)
+    stop = text in STOP_WORDS or entry.lemma in STOP_WORDS or len(term) < 2 or not text.isalpha()
+    return Word(text, entry.lemma, None if stop else term, entry.lean if votes else 0.0)
 
 
 def _plain_words(kind: str | None, piece: str) -> list[str]:
