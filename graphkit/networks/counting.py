@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, count
 from typing import TYPE_CHECKING, Any
 
@@ -50,8 +51,7 @@ def pair_table(posts: Sequence[Sequence[str]], window: int = WINDOW) -> "pl.Data
 
 def _stats(counts: Numbers) -> Iterator[Stats]:
     # Most counts are small and alike, so one object serves many.
-    distinct = {times: Stats(times, float(times)) for times in np.unique(counts).tolist()}
-    return map(distinct.__getitem__, counts.tolist())
+    return map(cache(lambda times: Stats(times, float(times))), counts.tolist())
 
 
 def count_network(name: str, posts: Iterable[Sequence[str]], *, window: int = WINDOW, min_count: int = 3) -> Network:

@@ -1,6 +1,7 @@
 """The shipped word table, and the word lists that cleaning uses."""
 
 import gzip
+import sys
 from collections.abc import Container
 from functools import cache
 from importlib.resources import files
@@ -35,7 +36,8 @@ def look_up(word: str) -> Entry:
     """A word's entry. An unknown word is its own lemma and leans away from English, more so in another script."""
     rows, cells = _table()
     if row := rows.get(word):
-        return Entry(cells[row] or word, float(cells[row + 1]), float(cells[row + 2]))
+        # One string for all forms of a word, which later look-ups then find without comparing letters.
+        return Entry(sys.intern(cells[row] or word), float(cells[row + 1]), float(cells[row + 2]))
     return Entry(word, 0.0, 0.0 if not word.isalpha() else -0.5 if word.isascii() else -2.0)
 
 
