@@ -37,7 +37,15 @@ from graphkit.cli.options import (
     key_values,
 )
 from graphkit.cli.padding import padding
-from graphkit.cli.terminal import as_json, note, print_detection, print_problems, print_rows, printable, progress_bars
+from graphkit.cli.terminal import (
+    detection_json,
+    note,
+    print_detection,
+    print_problems,
+    print_rows,
+    printable,
+    progress_bars,
+)
 from graphkit.cypher import library
 from graphkit.cypher.engine import DEFAULT_TIMEOUT
 from graphkit.errors import InputError
@@ -88,7 +96,7 @@ def detect(
         if form in (None, "text"):
             print_detection(result)
         else:
-            print(as_json({"text": text} | result.to_dict()))
+            print(detection_json({"text": text}, result))
         return
     live = file == STANDARD_INPUT and not sys.stdin.seekable()
     # No time is printed, so a doubtful one need not stop the file.
@@ -107,15 +115,15 @@ def detect(
                 print(printable(f"{row['id']}  {post.text}"))
                 print_detection(result)
             elif form == "json":
-                rows.append(row | result.to_dict())
+                rows.append(detection_json(row, result))
             else:
-                print(as_json(row | result.to_dict()))
+                print(detection_json(row, result))
             if live:
                 sys.stdout.flush()
             elif done % 500 == 0:
                 progress("Scoring", done, None)
     if form == "json":
-        print(as_json(rows))
+        print(f"[{','.join(rows)}]")
 
 
 def _import_igraph_alone() -> None:

@@ -87,7 +87,9 @@ class Cascade:
 
     def _best(self, head: str, readings: _Readings) -> tuple[float, Passage, Reading]:
         column = self._heads.index(head)
-        passage, reading = max(readings, key=lambda found: found[1].logits[column]) if len(readings) > 1 else readings[0]
+        passage, reading = (
+            max(readings, key=lambda found: found[1].logits[column]) if len(readings) > 1 else readings[0]
+        )
         return self.settings.encoder[head].probability(float(reading.logits[column])), passage, reading
 
     def _read(self, place: int, text: str, english: bool, readings: _Readings) -> Assessment:

@@ -106,7 +106,7 @@ _Frozen = TypeVar("_Frozen")
 
 
 def _maker(frozen: Callable[_Fields, _Frozen]) -> Callable[_Fields, _Frozen]:
-    """A constructor that fills an unfrozen twin and then freezes it, in a third of the time. A post needs about nine."""
+    """A constructor that fills an unfrozen twin and then freezes it, in half the time. A post needs about eight."""
 
     def freeze(twin: Any) -> None:
         twin.__class__ = frozen

@@ -1,8 +1,9 @@
 """The cheap steps, which decide for a batch of texts which passages the encoder has to read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from operator import ge
+
+from msgspec import Struct
 
 from graphkit.detection.encoder import Encoder
 from graphkit.detection.heads import network_of
@@ -16,8 +17,7 @@ from graphkit.text.tokens import Token, is_english, passages, terms, tokenize
 MOST_EVIDENCE = 5  # Of each kind: more than a reviewer reads.
 
 
-@dataclass(slots=True)
-class Passage:
+class Passage(Struct, gc=False):
     """A stretch of a text, and what the screens made of it."""
 
     tokens: Sequence[Token]

@@ -1,6 +1,6 @@
 """Looking posts up in weighted networks: all posts in all networks at once, as array operations."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, count, repeat
 from operator import itemgetter
 from typing import NamedTuple
@@ -73,7 +73,6 @@ class Lookup:
         by_weight = np.lexsort((keys, -weights))
         keys, self._weights, self._homes = keys[by_weight], weights[by_weight], homes[by_weight]
         self._names = np.fromiter(chain.from_iterable(tables), object)[by_weight]
-        self._raises = (self._weights > 0) & (keys % _SPREAD != _ALONE)
         self._ranks = keys.argsort()
         self._keys = np.append(keys[self._ranks], np.iinfo(np.int64).max)  # The last is past all others.
         self._sieve = np.zeros(_SIEVE + 1, np.bool_)
@@ -105,21 +104,19 @@ class Lookup:
 
     def find(self, posts: Sequence[Sequence[str]], most: int = 0) -> Found:
         """Each post's sums, and up to `most` of its edges in each network. No post affects another's."""
-        ranks, spots = self._hits(self._numbered(chain.from_iterable((*post, *_BETWEEN_POSTS) for post in posts)))
-        networks, lengths = len(self._networks), [len(post) + len(_BETWEEN_POSTS) for post in posts]
-        owners = np.arange(len(posts)).repeat(lengths)
-        cells = owners[spots // WINDOW] * networks + self._homes[ranks]
-        new = np.empty(len(ranks), np.bool_)
-        new[:1], new[1:] = True, (ranks[1:] != ranks[:-1]) | (cells[1:] != cells[:-1])
-        weights = self._weights[ranks]
-        sums = np.bincount(cells, weights * new, len(posts) * networks).astype(np.float64).reshape(-1, networks)
+        ranks, spots = self._hits(self._numbered(chain.from_iterable([(*post, *_BETWEEN_POSTS) for post in posts])))
+        owners = np.arange(len(posts)).repeat([len(post) + len(_BETWEEN_POSTS) for post in posts])
+        (places, gaps), networks = np.divmod(spots, WINDOW), len(self._networks)
+        cells, weights = owners[places] * networks + self._homes[ranks], self._weights[ranks]
+        # A post's repeats of an entry follow its first.
+        weights[1:][(ranks[1:] == ranks[:-1]) & (cells[1:] == cells[:-1])] = 0
+        sums = np.bincount(cells, weights, len(posts) * networks).astype(np.float64).reshape(-1, networks)
         raising: list[list[Edge]] = [[] for _ in range(sums.size)]
         if most:
-            (shown,) = (new & self._raises[ranks]).nonzero()
-            places, gaps = np.divmod(spots[shown], WINDOW)
-            places -= owners.searchsorted(owners[places])
-            columns = weights[shown], self._names[ranks[shown]], places, places + gaps
-            for cell, edge in zip(cells[shown].tolist(), zip(*map(np.ndarray.tolist, columns))):
+            (shown,) = (gaps * weights > 0).nonzero()
+            firsts = (np.arange(len(owners)) - owners.searchsorted(owners))[places[shown]]
+            columns = cells[shown], weights[shown], self._names[ranks[shown]], firsts, gaps[shown]
+            for cell, weight, nodes, first, gap in zip(*map(np.ndarray.tolist, columns), strict=True):
                 if len(raising[cell]) < most:
-                    raising[cell].append(edge)
+                    raising[cell].append((weight, nodes, first, first + gap))
         return Found(sums, raising)

@@ -30,6 +30,16 @@ def test_detect_a_file_gives_a_line_for_each_post_in_order(cli):
     ]
 
 
+@pytest.mark.parametrize("form", ["json", "jsonl"])
+def test_detect_gives_back_any_text_in_json_that_is_safe_to_show(cli, tmp_path, form):
+    texts = ["half \ud83d a pair", "turn \u202e \x9b \x7f round", "café"]
+    (file := tmp_path / "a.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    lines = cli("detect", "--input", file, "--format", form)[1].splitlines()
+    rows = json.loads(lines[0]) if form == "json" else map(json.loads, lines)
+    assert [row["text"] for row in rows] == texts
+    assert all(map(str.isprintable, lines))
+
+
 def test_a_live_stream_is_answered_line_by_line():
     command = [sys.executable, "-m", "graphkit", "detect", "--input", "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
