@@ -13,7 +13,7 @@ from graphkit.networks.network import WINDOW, Network
 # Two numbers that are no node's. A node's own weight is kept as that of its edge to _ALONE.
 _UNKNOWN, _ALONE = 0, 1
 _GAPS = np.arange(WINDOW)
-_BETWEEN_POSTS = ("",) * (WINDOW - 1)
+_BETWEEN_POSTS = (None,) * (WINDOW - 1)
 # An edge's key is first * _SPREAD + second. Knuth's multiplier scatters the keys' low bits over the sieve.
 _SPREAD, _SIEVE = 2_654_435_761, (1 << 20) - 1
 
@@ -49,12 +49,13 @@ class Lookup:
         nodes = [{*network.terms, *chain.from_iterable(network.edges)} for network in networks]
         self._stand_ins = list(map(_stand_ins, networks, nodes))
         # Sorted, so that edges of equal weight come in one order wherever the network was loaded from.
-        self._numbers = dict(zip(sorted(set().union(*nodes, *self._stand_ins)), count(_ALONE + 1)))
+        words = sorted(set().union(*nodes, *self._stand_ins))
+        self._numbers = dict[str | None, int](zip(words, count(_ALONE + 1)))
         self._nodes = np.zeros((len(networks), len(self._numbers) + _ALONE + 1), np.int64)
         keys = list(map(self._number_nodes, range(len(networks))))
         self._index(np.concatenate(keys), np.arange(len(networks)).repeat(list(map(len, keys))))
 
-    def _numbered(self, words: Iterable[str]) -> NDArray[np.int64]:
+    def _numbered(self, words: Iterable[str | None]) -> NDArray[np.int64]:
         return np.fromiter(map(self._numbers.get, words, repeat(_UNKNOWN)), np.int64)
 
     def _number_nodes(self, place: int) -> NDArray[np.int64]:

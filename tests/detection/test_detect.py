@@ -2,6 +2,7 @@ import dataclasses
 import itertools
 import json
 import os
+import pickle
 import random
 import subprocess
 import sys
@@ -9,11 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
+from tokenizers import Tokenizer
 
 from graphkit import GraphkitError, Post, detect, detect_many, load_detector
 from graphkit.api import default_detector
 from graphkit.detection.cascade import Cascade
+from graphkit.detection.encoder import encoder_words
 from graphkit.detection.loading import load_cascade
+from graphkit.detection.results import Assessment, Evidence
 from graphkit.networks.network import Network, Stats
 from graphkit.text.tokens import tokenize
 from training.corpora import ROOT
@@ -62,6 +66,16 @@ def test_the_tasks_are_attributes_and_any_other_is_absent():
     result = detect(THREAT)
     assert not hasattr(result, "spam")
     assert list(json.loads(json.dumps(result.to_dict()))) == ["threat", "extremism", "rumour", "model"]
+
+
+@pytest.mark.parametrize("text", [THREAT, "We will see you at the station"])
+def test_results_are_plain_frozen_dataclasses(text):
+    threat = detect(text).threat
+    for found, kind in ((threat, Assessment), (threat.evidence[0], Evidence)):
+        assert type(found) is kind
+        assert pickle.loads(pickle.dumps(found)) == dataclasses.replace(found) == found
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            setattr(found, dataclasses.fields(kind)[0].name, None)
 
 
 def test_an_unverified_claim_is_a_rumour_with_evidence_and_no_target():
@@ -166,6 +180,15 @@ def test_the_skimmer_gives_a_passage_the_same_logits_in_any_batch():
     chance, skimmer = random.Random(0), default_detector().skimmer
     passages = [chance.choices(range(1000, 9000), k=chance.choice([2, 3, 17])) for _ in range(120)]
     assert skimmer.logits(passages) == [skimmer.logits([passage])[0] for passage in passages]
+
+
+def test_the_encoder_is_given_its_tokenizers_own_pieces():
+    encoder, tokens = default_detector().encoder, tokenize("@a @b Stab @c, привет zq9xv7 ferry men! @d @e")
+    words = ["@", "stab", "him", ",", "zq9xv7", "ferry", "men", "!", "@"]
+    assert list(encoder_words(tokens).values()) == words
+    cutter = Tokenizer.from_str(encoder.tokenizer)
+    cutter.no_padding()
+    assert encoder.pieces(tokens) == cutter.encode(" ".join(words)).ids
 
 
 def test_a_passage_of_many_pieces_is_read_to_its_end():

@@ -93,6 +93,11 @@ def test_lookup_gives_the_edges_that_raise_the_sum():
     assert WEIGHTED.find([[P], ["kill", *"abcd", "slay", "time", P]], 5).edges(1) == [[(1.0, ("kill", P), 5, 7)]]
 
 
+def test_no_term_is_taken_for_the_room_between_posts():
+    odd = Network("test", {"": Stats(1, 1.0), "a": Stats(1, 2.0)}, {("a", "a"): Stats(1, 4.0)})
+    assert Lookup(odd).find([["a"], ["a"], [], ["a", "a"]]).sums.tolist() == [[2.0], [2.0], [0.0], [6.0]]
+
+
 def random_posts(chance, count):
     return [chance.choices("abcdefghij", k=chance.randrange(12)) for _ in range(count)]
 
