@@ -1,12 +1,15 @@
 """The shipped word table, and the word lists that cleaning uses."""
 
 import gzip
+import sys
+from collections.abc import Container
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+
+from msgspec import Struct
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True, gc=False):
     """What is known of a lower-case word."""
 
     lemma: str
@@ -17,18 +20,24 @@ class Entry(NamedTuple):
 
 
 @cache
-def _table() -> tuple[dict[str, int], list[str]]:
+def _table() -> tuple[dict[str, int], tuple[str, ...]]:
     """Where each word's row starts, and all cells end to end: making 100,000 entries would slow every start."""
     packed = files("graphkit.graphs").joinpath("lexicon.tsv.gz").read_bytes()
     cells = gzip.decompress(packed).decode().rstrip("\n").replace("\n", "\t").split("\t")
-    return dict(zip(cells[::4], range(1, len(cells), 4), strict=True)), cells
+    # The collector would visit a list's cells again and again.
+    return dict(zip(cells[::4], range(1, len(cells), 4), strict=True)), tuple(cells)
+
+
+def listed_words() -> Container[str]:
+    return _table()[0]
 
 
 def look_up(word: str) -> Entry:
     """A word's entry. An unknown word is its own lemma and leans away from English, more so in another script."""
     rows, cells = _table()
     if row := rows.get(word):
-        return Entry(cells[row] or word, float(cells[row + 1]), float(cells[row + 2]))
+        # One string for all forms of a word, which later look-ups then find without comparing letters.
+        return Entry(sys.intern(cells[row] or word), float(cells[row + 1]), float(cells[row + 2]))
     return Entry(word, 0.0, 0.0 if not word.isalpha() else -0.5 if word.isascii() else -2.0)
 
 
