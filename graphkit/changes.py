@@ -64,7 +64,11 @@ def add(space: Workspace, posts: Posts, options: Options, load: Callable[[], Det
     first = [(name, chain(list(islice(found, 1)), found)) for name, found in islice(sources, 1)]
     detector = kept.before(load(), problems.append) if kept else load()
     with space.writer(create=True) as record:
+        revision = record.revision
         stored = record.add(chain(first, sources), detector.version)
+        # An import can show whose a name is, and so have it erased or masked in the posts that were there.
+        if record.hides_names and record.revision != revision:
+            space.remove_copies()
         record.keep_networks(detector.networks)
         record.keep_thresholds(detector.thresholds)
         _score(record, detector, detector.version, space.progress)
@@ -87,9 +91,9 @@ def add_files(
 def erase(space: Workspace, account: str, load: Callable[[], Detector]) -> Erasure:
     with space.writer() as record:
         standard, detector = outputs.check_outputs(space), load()
-        space.close_engine()
         erased = record.erase(account)
-        removed, unchecked = outputs.remove_derived(record, space.folder)
+        space.remove_copies()
+        removed, unchecked = outputs.remove_exports(record, space.folder)
         _score(record, detector, None, space.progress)
         outputs.write_outputs(space)
     return Erasure(*erased, *(tuple(path for path in paths if path not in standard) for paths in (removed, unchecked)))

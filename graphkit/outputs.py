@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from graphkit.detection.heads import HARMS
-from graphkit.errors import InputError, ProjectError
+from graphkit.errors import InputError
 from graphkit.export.files import UNFINISHED, check_destination
 from graphkit.export.flagged import queue
 from graphkit.export.openings import EXPORT_OPENINGS, opens_with
@@ -14,7 +14,7 @@ from graphkit.review import Sheet
 from graphkit.store.record import FILE, Record
 from graphkit.store.reviews import add_reviews
 from graphkit.store.snapshot import review_history
-from graphkit.workspace import COPIES, LOCK, Workspace
+from graphkit.workspace import LOCK, Workspace, removing
 
 QUEUE = "flagged.csv"
 STANDARD = (*(f"{name}.gexf" for name in (*HARMS, "accounts")), QUEUE, "report.html")
@@ -55,6 +55,7 @@ def write_outputs(space: Workspace) -> list[Path]:
         for done, path in enumerate(paths):
             space.progress("Exporting", done, len(paths))
             export(space, Request(path.stem, path))
+        space.save_tables()
     space.progress("Exporting", len(paths), len(paths))
     return paths
 
@@ -83,14 +84,10 @@ def import_reviews(space: Workspace, path: Path, reviewer: str) -> Reviewed:
     return Reviewed(new, tuple(problems))
 
 
-def remove_derived(record: Record, folder: Path) -> tuple[list[Path], list[Path]]:
-    """Delete the engine's copies and every export in the folder. Returns those exports, and the files that stay."""
-    from graphkit.cypher.embedded import remove_copies
-
+def remove_exports(record: Record, folder: Path) -> tuple[list[Path], list[Path]]:
+    """Delete every export in the folder. Returns them, and the files that stay."""
     removed, kept = [], []
-    try:
-        for copies in COPIES.values():
-            remove_copies(folder / copies)
+    with removing():
         for path in sorted(folder.rglob("*")):
             if not path.is_file() or path.name == LOCK or path == folder / FILE:
                 continue
@@ -101,8 +98,4 @@ def remove_derived(record: Record, folder: Path) -> tuple[list[Path], list[Path]
                 removed.append(path)
             else:
                 kept.append(path)
-    except OSError as error:
-        raise ProjectError(
-            f"Cannot remove {error.filename}: {error.strerror}. Close it, and run this again."
-        ) from error
     return removed, kept

@@ -167,6 +167,7 @@ class Project:
         from graphkit.cypher.sync import sync
 
         server = server_of(neo4j)
+        self._space.save_tables()
         return sync(self.graph(), server, progress=self._space.progress)
 
     def embed(

@@ -1,6 +1,6 @@
 """What an open project holds on to: its record, its lock, its graph and its engine."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ from graphkit.cypher import library
 from graphkit.cypher.engine import Engine, Row
 from graphkit.errors import ProjectError
 from graphkit.graph.projection import project
+from graphkit.graph.saved import is_saved, save_graph, saved_graph
 from graphkit.graph.schema import PropertyGraph
 from graphkit.progress import Progress
 from graphkit.store import record as store
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 LOCK = ".lock"
 COPIES = {False: Path("graph"), True: Path("graph", "pseudonymous")}
 """The folders of the embedded engine's copies, without pseudonyms and with them."""
+TABLES = Path("graph", "tables.zip")
 
 
 class Workspace:
@@ -38,14 +40,14 @@ class Workspace:
         self._pseudonymous = pseudonymous
         self._lock = FileLock(folder / LOCK, timeout=store.WAIT, mode=0o600)
         self._record: store.Record | None = None
-        self._graphs: dict[bool, tuple[str, PropertyGraph]] = {}
+        self._graphs: tuple[str, dict[tuple[str, bool], PropertyGraph]] = ("", {})
         self._engine: tuple[tuple[Server | str, bool], Engine] | None = None
 
     def close(self) -> None:
         self.close_engine()
         if self._record:
             self._record.close()
-        self._record, self._graphs = None, {}
+        self._record, self._graphs = None, ("", {})
 
     def record(self, *, create: bool = False) -> store.Record:
         self._record = self._record or store.Record(self.folder, create=create, pseudonymous=self._pseudonymous)
@@ -73,19 +75,47 @@ class Workspace:
         finally:
             self._lock.release()
 
+    @property
+    def revision(self) -> str:
+        """The release is part of it, because another may project the same record differently."""
+        return f"{VERSION}-{self.record().revision}"
+
     def plain(self, masked: bool = False) -> PropertyGraph:
         """The graph before any analysis. Its networks and measures are kept on it, and so are computed once."""
-        record = self.record()
-        revision = record.revision
-        if masked not in self._graphs or self._graphs[masked][0] != revision:
-            self._graphs[masked] = (revision, project(snapshot(record, pseudonymous=masked)))
-        return self._graphs[masked][1]
+        return self._held(("plain", masked), lambda: project(snapshot(self.record(), pseudonymous=masked)))
 
     def analysed(self, masked: bool = False) -> PropertyGraph:
         """The graph that Cypher sees."""
         from graphkit.graph.analysis import analysed
 
-        return analysed(self.plain(masked))
+        def make() -> PropertyGraph:
+            saved = None if masked else saved_graph(self.folder / TABLES, self.revision)
+            return saved or analysed(self.plain(masked))
+
+        return self._held(("analysed", masked), make)
+
+    def _held(self, key: tuple[str, bool], make: Callable[[], PropertyGraph]) -> PropertyGraph:
+        if self._graphs[0] != (revision := self.revision):
+            self._graphs = (revision, {})
+        graphs = self._graphs[1]
+        if key not in graphs:
+            graphs[key] = make()
+        return graphs[key]
+
+    def save_tables(self) -> None:
+        """Keep the analysed graph on disk, for the next query or sync."""
+        if not is_saved(path := self.folder / TABLES, revision := self.revision):
+            save_graph(self.analysed(), path, revision, lambda: self.revision == revision)
+
+    def remove_copies(self) -> None:
+        """Delete the saved tables and the engine's copies."""
+        from graphkit.cypher.embedded import remove_copies
+
+        self.close_engine()
+        with removing():
+            (self.folder / TABLES).unlink(missing_ok=True)
+            for copies in COPIES.values():
+                remove_copies(self.folder / copies)
 
     def query(
         self,
@@ -97,8 +127,7 @@ class Workspace:
         masked: bool = False,
     ) -> list[Row]:
         text, values = library.resolve(query, parameters)
-        # The release is part of the revision, because another may project the same record differently.
-        source = server_of(neo4j) if neo4j else f"{VERSION}-{self.record().revision}"
+        source = server_of(neo4j) if neo4j else self.revision
         if not self._engine or self._engine[0] != (source, masked):
             self.close_engine()
             self._engine = ((source, masked), self._start_engine(source, masked))
@@ -120,6 +149,16 @@ class Workspace:
         if self._engine:
             self._engine[1].close()
         self._engine = None
+
+
+@contextmanager
+def removing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ProjectError(
+            f"Cannot remove {error.filename}: {error.strerror}. Close it, and run this again."
+        ) from error
 
 
 def server_of(neo4j: "Server | str") -> "Server":

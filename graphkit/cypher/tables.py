@@ -79,29 +79,27 @@ class Table:
         """The server's rows. An edge that is there twice equals no row, so that an update repairs it."""
         if self.ends:
             start, end = self.ends
-            # Not a WHERE: while its statistics lag behind a load, Neo4j would scan b's index for every a.
-            ours = f"e.{MARK} AND b:`{end}` AND b.{KEY} IS NOT NULL"
-            element = f"[(a)-[e:`{self.name}`]->(b) | CASE WHEN {ours} THEN {{}} END]"
-            keys = [f"a.{KEY}", f"b.{KEY}"]
+            # The ends' labels are not in the pattern, or Neo4j would visit every such node, even for no edge.
+            pattern, keys = f"()-[x:`{self.name}`]->()", [f"a.{KEY}", f"b.{KEY}"]
+            ours = f"e.{MARK} AND a:`{start}` AND b:`{end}`"
+            element = f"[a IN [startNode(e)] | [b IN [endNode(e)] WHERE {ours} | {{}}][0]][0]"
+            each = "e IN page"
         else:
+            pattern, keys, element = f"(x:`{self.name}`)", [f"e.{KEY}"], "{}"
             # All at once: Neo4j would walk the node's chain of properties again for each column.
-            start, element, keys = self.name, "[e IN [properties(a)] | {}]", [f"a.{KEY}"]
+            each = "e IN [x IN page | properties(x)]"
         row = f"[{', '.join([*keys, *map(self._read, self.columns)])}]"
         # A page comes back as one record, as the driver spends more on a record than on its values.
-        page = (
-            f"CYPHER replan=force MATCH (a:`{start}`) WHERE a.{KEY} {{}} $after "
-            f"WITH a ORDER BY a.{KEY} LIMIT {_BATCH_ROWS} RETURN max(a.{KEY}), collect({element.format(row)})"
+        pages = runner.run(
+            f"MATCH {pattern} WITH collect(x) AS found UNWIND range(0, size(found) - 1, {_BATCH_ROWS}) AS start "
+            f"WITH found[start..start + {_BATCH_ROWS}] AS page RETURN [{each} | {element.format(row)}]"
         )
         rows: Rows = {}
-        after, operator = "", ">="
-        while True:
-            after, nodes = runner.run(page.format(operator), after=after).single(strict=True).values()
-            if after is None:
-                return rows
-            operator = ">"
-            for values in (values for node in nodes for values in node if values):
-                key = tuple(values[: len(keys)])
-                rows[key] = (_TWICE,) if key in rows else tuple(values[len(keys) :])
+        for (page,) in pages:
+            for values in filter(None, page):
+                if None not in (key := tuple(values[: len(keys)])):
+                    rows[key] = (_TWICE,) if key in rows else tuple(values[len(keys) :])
+        return rows
 
     def removals(self, changes: Changes) -> Iterator[Batch]:
         """The batches that remove rows. A node takes its relationships with it, whoever made them."""
@@ -113,12 +111,14 @@ class Table:
             f"`{column}`": self._write(column, f"$c{number}[i]")
             for number, column in enumerate(self.columns, start=len(self._keys))
         }
+        # A null costs the server nearly as much as a value, and a third of a post's columns often hold nothing else.
+        filled = {f"`{column}`": values[f"`{column}`"] for column in self.columns if self._frame[column].count()}
         if self.ends:
-            create = f"{self._match_ends()} CREATE (a)-[:`{self.name}` {_map({MARK: 'true'} | values)}]->(b)"
+            create = f"{self._match_ends()} CREATE (a)-[:`{self.name}` {_map({MARK: 'true'} | filled)}]->(b)"
             only_one = "WITH i, collect(e) AS found FOREACH (twin IN tail(found) | DELETE twin) "
             update = f"{self._match()} {only_one} WITH i, head(found) AS e"
         else:
-            create = f"CREATE (:`{self.name}` {_map({KEY: '$c0[i]'} | values)})"
+            create = f"CREATE (:`{self.name}` {_map({KEY: '$c0[i]'} | filled)})"
             update = self._match()
         yield from _batches(create, changes.create)
         yield from _batches(f"{update} SET e += {_map(values)}", changes.update)

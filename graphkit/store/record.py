@@ -139,6 +139,12 @@ class Record:
         with self._explained():
             return str(self._value("SELECT revision FROM project"))
 
+    @property
+    def hides_names(self) -> bool:
+        """Whether it is under pseudonyms, or has erased someone."""
+        with self._explained():
+            return bool(self.pseudonymous or self._value("SELECT 1 FROM erased"))
+
     def add(self, sources: Iterable[tuple[str, Iterable[Post]]], model: str) -> Stored:
         """Store the posts of all the files, each given with its name, or none."""
         with self.transaction() as connection:

@@ -1,0 +1,84 @@
+"""The analysed graph as one file, so that a query or a sync need not count and measure it again."""
+
+import io
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+import orjson
+import polars as pl
+
+from graphkit.graph.schema import PropertyGraph
+from graphkit.networks.network import Network
+
+_ABOUT = "about.json"
+_OTHER_TABLES = ("imports", "spans", "targets")
+# An archive's index is written last and each member has a checksum, so one that was cut off or damaged fails so.
+_UNUSABLE = (OSError, EOFError, BadZipFile, KeyError)
+
+
+def is_saved(path: Path, revision: str) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return archive.comment == revision.encode()
+    except _UNUSABLE:
+        return False
+
+
+def saved_graph(path: Path, revision: str) -> PropertyGraph | None:
+    """None unless the file holds the whole graph of that revision."""
+    with suppress(*_UNUSABLE), ZipFile(path) as archive:
+        if archive.comment == revision.encode():
+            return _read(archive)
+    return None
+
+
+def save_graph(graph: PropertyGraph, path: Path, revision: str, is_current: Callable[[], bool]) -> None:
+    """Put the graph in the file's place. With no room or no right to write, there is simply no file.
+
+    `is_current` is asked once the file is there and still empty. An erasure before that is seen, and one after
+    it deletes the file, so no lock is needed and no kill can leave an erased post behind.
+    """
+    with suppress(OSError):
+        path.parent.mkdir(exist_ok=True)
+        path.unlink(missing_ok=True)
+        try:
+            with path.open("xb") as file:
+                if is_current():
+                    with ZipFile(file, "w") as archive:
+                        _write(graph, archive)
+                        archive.comment = revision.encode()
+        except OSError:
+            path.unlink(missing_ok=True)
+
+
+def _write(graph: PropertyGraph, archive: ZipFile) -> None:
+    others = {name: getattr(graph, name) for name in _OTHER_TABLES}
+    for kind, tables in (("nodes", graph.nodes), ("edges", graph.edges), ("others", others)):
+        for name, table in tables.items():
+            table.write_parquet(data := io.BytesIO(), compression="lz4", statistics=False)
+            archive.writestr(f"{kind}/{name}", data.getbuffer())
+    for name, network in graph.networks.items():
+        archive.writestr(f"networks/{name}", network.to_bytes())
+    archive.writestr(_ABOUT, orjson.dumps({"project": graph.project, "thresholds": dict(graph.thresholds)}))
+
+
+def _read(archive: ZipFile) -> PropertyGraph:
+    def members(kind: str) -> dict[str, str]:
+        return {name.partition("/")[2]: name for name in archive.namelist() if name.startswith(f"{kind}/")}
+
+    def tables(kind: str) -> dict[str, pl.DataFrame]:
+        return {name: pl.read_parquet(archive.read(member)) for name, member in members(kind).items()}
+
+    others, about = tables("others"), orjson.loads(archive.read(_ABOUT))
+    return PropertyGraph(
+        about["project"],
+        tables("nodes"),
+        tables("edges"),
+        {name: Network.from_bytes(archive.read(member)) for name, member in members("networks").items()},
+        others["imports"],
+        others["spans"],
+        others["targets"],
+        about["thresholds"],
+    )
