@@ -104,8 +104,10 @@ class Workspace:
 
     def save_tables(self) -> None:
         """Keep the analysed graph on disk, for the next query or sync."""
+        from graphkit.graph.analysis import analysed
+
         if not is_saved(path := self.folder / TABLES, revision := self.revision):
-            save_graph(self.analysed(), path, revision, lambda: self.revision == revision)
+            save_graph(analysed(self.plain()), path, revision, lambda: self.revision == revision)
 
     def remove_copies(self) -> None:
         """Delete the saved tables and the engine's copies."""

@@ -11,14 +11,13 @@ from graphkit.graph.coordination import bursts
 from graphkit.graph.drafts import PERIOD
 from graphkit.graph.measures import MEASURES
 from graphkit.graph.options import ViewOptions
-from graphkit.graph.schema import RUMOUR, PropertyGraph, looked_up, once, scored_tasks
+from graphkit.graph.schema import RUMOUR, PropertyGraph, looked_up, scored_tasks
 from graphkit.graph.threads import thread_properties
 from graphkit.graph.view import View
 
 _TAG_COUNTS = ("posts", "flagged_posts")
 
 
-@once
 def analysed(graph: PropertyGraph) -> PropertyGraph:
     """The graph of docs/schema.md. Any graph that is analysed already is returned as it is."""
     if "Network" in graph.nodes:

@@ -68,7 +68,8 @@ def findings(posts: pl.DataFrame, assessments: pl.DataFrame, reviews: pl.DataFra
             )
         if not rows.select(details.field("label")).to_series().count():
             del values[f"{name}_label"]
-        scores = {name: pl.col("score"), f"{name}_flagged": pl.col("flagged") == 1, f"{name}_status": pl.col("status")}
+        status = pl.col("status").cast(pl.String)
+        scores = {name: pl.col("score"), f"{name}_flagged": pl.col("flagged") == 1, f"{name}_status": status}
         add(rows, "scored_as", **scores, **values)
         verdict = {f"{name}_verdict": "said", f"{name}_reviewer": "reviewer", f"{name}_reviewed_at": "reviewed_at"}
         add(last.filter(pl.col("task") == name), "key", **verdict)
@@ -80,7 +81,7 @@ class Details:
     """The evidence and targets of the flagged posts. A repost has those of its original."""
 
     def __init__(self, posts: pl.DataFrame, assessments: pl.DataFrame) -> None:
-        flagged = assessments.filter(flagged=1).select("task", "detail", scored_as="post")
+        flagged = assessments.filter(flagged=1).select(pl.col("task").cast(pl.String), "detail", scored_as="post")
         tasks = flagged["task"].unique()
         rows = (
             posts.select("key", "id", "scored_as", "is_repost", "text", "reply_to_key")

@@ -19,6 +19,7 @@ LEAST_WEIGHT = 0.001  # Gephi drops an edge of weight 0. This is too little to m
 DRAWN_WEIGHT = pl.max_horizontal(pl.col("signed_weight").abs(), LEAST_WEIGHT)
 
 _BACKGROUND = 1_500_000  # Characters of unflagged text: about 15,000 tweets, which take about a second to read.
+_AT_ONCE = 10_000  # Wordings whose pairs are held as strings, which take four times the room of categories.
 _PAIR = ("first", "second")
 _ARROW = "An edge runs from the earlier word to the later."
 
@@ -34,7 +35,7 @@ def _read(graph: PropertyGraph) -> dict[str, Wording]:
 class _Counts:
     """The terms and pairs of some posts. Each wording counts once, however often it was posted."""
 
-    def __init__(self, graph: PropertyGraph, texts: pl.Series, window: int) -> None:
+    def __init__(self, graph: PropertyGraph, texts: pl.Series, window: int, term: pl.Categorical) -> None:
         read, distinct = _read(graph), texts.unique().to_list()
         new = pl.DataFrame({"text": [text for text in distinct if text not in read]}, {"text": pl.String})
         new = new.with_columns(words=without_scraps(pl.col("text")))
@@ -45,9 +46,16 @@ class _Counts:
             {"text": pl.String, "wording": pl.UInt32},
         )
         self.wordings = len(numbers)
-        self.pairs = pair_table(list(numbers), window).rename({"post": "wording"})
+        wordings = list(numbers)
+        self.pairs = pl.concat(
+            pair_table(wordings[start : start + _AT_ONCE], window).select(
+                pl.col(_PAIR).cast(term), wording=pl.col("post") + start
+            )
+            for start in range(0, len(wordings) + 1, _AT_ONCE)
+        )
         joined = pl.DataFrame({"term": list(map("\t".join, numbers))}, {"term": pl.String}).with_row_index("wording")
-        self.terms = joined.with_columns(pl.col("term").str.split("\t")).explode("term").filter(pl.col("term") != "")
+        terms = joined.with_columns(pl.col("term").str.split("\t")).explode("term").filter(pl.col("term") != "")
+        self.terms = terms.cast({"term": term})
 
 
 def _background(posts: pl.DataFrame, seed: int) -> pl.DataFrame:
@@ -82,7 +90,8 @@ def own_terms(graph: PropertyGraph, posts: pl.DataFrame, options: ViewOptions, *
     # One draw serves every task, unless so much is flagged that it would leave too little.
     pool = posts if 2 * flagged.height < posts.height else posts.filter(~flag)
     others = _background(pool.select("text", flag).head(pool.height if flagged.height else 0), options.seed)
-    ours, theirs = (_Counts(graph, rows["text"], options.window) for rows in (flagged, others.filter(~flag)))
+    term = pl.Categorical(pl.Categories.random())
+    ours, theirs = (_Counts(graph, rows["text"], options.window, term) for rows in (flagged, others.filter(~flag)))
     sizes = (ours.wordings, theirs.wordings)
     # The paper's minimum of 3 came from 1,000 threats, and would leave nothing of a few dozen.
     min_count = options.min_count or (1 if ours.wordings < 50 else 2 if ours.wordings < 500 else 3)
@@ -101,7 +110,7 @@ def own_terms(graph: PropertyGraph, posts: pl.DataFrame, options: ViewOptions, *
     edge_posts = _behind(edges, ours.pairs, worded, _PAIR, EDGE)
     nodes = nodes.select(
         "id",
-        label="term",
+        label=pl.col("term").cast(pl.String),
         is_target=pl.Series(map(is_target, nodes["term"]), dtype=pl.Boolean),
         count="count",
         weight=pl.col("count").cast(pl.Float64),

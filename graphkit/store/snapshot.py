@@ -65,9 +65,12 @@ def _table(
 ) -> pl.DataFrame:
     """Each chunk is changed as it comes, and columns are joined one by one, so that nothing is held twice."""
     cursor = connection.execute(f"SELECT {', '.join(schema)} FROM {rows}")
-    chunks = iter(lambda: cursor.fetchmany(CHUNK), [])
-    table = pl.concat(pl.DataFrame(rows, schema, orient="row").with_columns(changes) for rows in chain([[]], chunks))
-    return pl.DataFrame([table.drop_in_place(name).rechunk() for name in schema])
+    # polars takes columns in a third of the time that it needs for rows.
+    chunks = (list(zip(*rows, strict=True)) for rows in iter(lambda: cursor.fetchmany(CHUNK), []))
+    table = pl.concat(pl.DataFrame(part, schema, orient="col").with_columns(changes) for part in chain([[]], chunks))
+    columns = (table.drop_in_place(name) for name in schema)
+    # Few sources fill every column, and one that is made empty takes no memory until it is written to.
+    return pl.DataFrame([column.rechunk() if column.count() else column.clear(len(column)) for column in columns])
 
 
 def _reviews(connection: sqlite3.Connection) -> pl.DataFrame:
@@ -104,14 +107,14 @@ def snapshot(record: Record, *, pseudonymous: bool = False) -> Snapshot:
             connection.create_function("masked_detail", 2, partial(_masked_detail, pseudonyms))
         stored = f"(SELECT *, {POST_ID} AS id FROM {'masked' if pseudonyms else 'posts'})"
         posts = _table(connection, stored, _POSTS, pl.col("extra").str.json_decode(_EXTRA))
-        assessments = _table(connection, _MASKED_ASSESSMENTS if pseudonyms else "assessments", _ASSESSMENTS)
+        scored = _MASKED_ASSESSMENTS if pseudonyms else "assessments"
+        assessments = _table(connection, scored, _ASSESSMENTS, pl.col("task", "status").cast(pl.Categorical))
         reviews = _reviews(connection).drop("id")
         networks = connection.execute("SELECT name, data FROM networks ORDER BY name").fetchall()
         thresholds = dict(connection.execute("SELECT task, score FROM thresholds ORDER BY task"))
         imports = _table(connection, "imports ORDER BY rowid", _IMPORTS)
         results = {name: read_result(connection, name) for name in _RESULTS}
         connection.execute("DROP TABLE IF EXISTS temp.masked")
-        connection.execute("PRAGMA shrink_memory")
     if pseudonyms:
         notes = pl.col("said").map_elements(pseudonyms.text, pl.String)
         reviews = reviews.with_columns(said=pl.when(pl.col("task").is_null()).then(notes).otherwise("said"))
