@@ -52,10 +52,13 @@ def write_outputs(space: Workspace) -> list[Path]:
         paths = check_outputs(space)
         for left in space.folder.glob(UNFINISHED):
             left.unlink(missing_ok=True)
+        space.progress("Counting and measuring", 0, 1)
+        # First, so that its memory is free again before the report takes its own.
+        space.save_tables()
+        space.progress("Counting and measuring", 1, 1)
         for done, path in enumerate(paths):
             space.progress("Exporting", done, len(paths))
             export(space, Request(path.stem, path))
-        space.save_tables()
     space.progress("Exporting", len(paths), len(paths))
     return paths
 

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -13,6 +14,7 @@ from graphkit.graph.schema import PropertyGraph
 from graphkit.networks.network import Network
 
 _ABOUT = "about.json"
+_PART = 200_000  # Rows that are encoded at once.
 _OTHER_TABLES = ("imports", "spans", "targets")
 # An archive's index is written last and each member has a checksum, so one that was cut off or damaged fails so.
 _UNUSABLE = (OSError, EOFError, BadZipFile, KeyError)
@@ -57,26 +59,28 @@ def _write(graph: PropertyGraph, archive: ZipFile) -> None:
     others = {name: getattr(graph, name) for name in _OTHER_TABLES}
     for kind, tables in (("nodes", graph.nodes), ("edges", graph.edges), ("others", others)):
         for name, table in tables.items():
-            table.write_parquet(data := io.BytesIO(), compression="lz4", statistics=False)
-            archive.writestr(f"{kind}/{name}", data.getbuffer())
+            for start in range(0, table.height or 1, _PART):
+                table.slice(start, _PART).write_parquet(data := io.BytesIO(), compression="lz4", statistics=False)
+                archive.writestr(f"{kind}/{name}/{start}", data.getbuffer())
     for name, network in graph.networks.items():
         archive.writestr(f"networks/{name}", network.to_bytes())
     archive.writestr(_ABOUT, orjson.dumps({"project": graph.project, "thresholds": dict(graph.thresholds)}))
 
 
 def _read(archive: ZipFile) -> PropertyGraph:
-    def members(kind: str) -> dict[str, str]:
-        return {name.partition("/")[2]: name for name in archive.namelist() if name.startswith(f"{kind}/")}
+    def members(kind: str) -> list[str]:
+        return [member for member in archive.namelist() if member.startswith(f"{kind}/")]
 
     def tables(kind: str) -> dict[str, pl.DataFrame]:
-        return {name: pl.read_parquet(archive.read(member)) for name, member in members(kind).items()}
+        named = groupby(members(kind), key=lambda member: member.split("/")[1])
+        return {name: pl.concat(pl.read_parquet(archive.read(part)) for part in parts) for name, parts in named}
 
     others, about = tables("others"), orjson.loads(archive.read(_ABOUT))
     return PropertyGraph(
         about["project"],
         tables("nodes"),
         tables("edges"),
-        {name: Network.from_bytes(archive.read(member)) for name, member in members("networks").items()},
+        {member.partition("/")[2]: Network.from_bytes(archive.read(member)) for member in members("networks")},
         others["imports"],
         others["spans"],
         others["targets"],

@@ -12,7 +12,10 @@ from graphkit.graph.schema import PropertyGraph, looked_up, once, scored_harms, 
 
 @once
 def post_table(graph: PropertyGraph) -> pl.DataFrame:
-    """Each `post` with its `author`, text and time, its flag for each task, and whether it is `flagged` for a harm."""
+    """Each `post` with its `author`, text and time, its flag for each task, and whether it is `flagged` for a harm.
+
+    The rows are in the order of the graph's posts.
+    """
     flags = pl.col("is_repost", *(f"{task}_flagged" for task in scored_tasks(graph))).fill_null(False)
     posts = graph.nodes["Post"].select("text", "created_at", flags, post="id")
     return posts.with_columns(

@@ -19,43 +19,41 @@ LEAST_WEIGHT = 0.001  # Gephi drops an edge of weight 0. This is too little to m
 DRAWN_WEIGHT = pl.max_horizontal(pl.col("signed_weight").abs(), LEAST_WEIGHT)
 
 _BACKGROUND = 1_500_000  # Characters of unflagged text: about 15,000 tweets, which take about a second to read.
-_AT_ONCE = 10_000  # Wordings whose pairs are held as strings, which take four times the room of categories.
+_AT_ONCE = 10_000  # Texts in Python's hands, where they take several times their room in a table.
 _PAIR = ("first", "second")
 _ARROW = "An edge runs from the earlier word to the later."
 
-Wording = tuple[str, ...]
-
 
 @once
-def _read(graph: PropertyGraph) -> dict[str, Wording]:
-    """The texts that were tokenised so far. Tasks, periods and groups share many."""
-    return {}
+def _read(graph: PropertyGraph) -> list[pl.DataFrame]:
+    """Each `text` that was tokenised so far, with its `terms`. Tasks, periods and groups share many."""
+    return [pl.DataFrame(schema={"text": pl.String, "terms": pl.String})]
+
+
+def _with_terms(graph: PropertyGraph, texts: pl.Series) -> pl.DataFrame:
+    """Each distinct `text`, and its `terms` with tabs between them."""
+    read, distinct = _read(graph), texts.unique().to_frame("text")
+    for new in distinct.join(pl.concat(read), on="text", how="anti").iter_slices(_AT_ONCE):
+        words = new.select(without_scraps(pl.col("text"))).to_series()
+        read.append(new.with_columns(terms=pl.Series(["\t".join(terms_of(text)) for text in words], dtype=pl.String)))
+    return distinct.join(pl.concat(read).unique("text"), on="text")
 
 
 class _Counts:
     """The terms and pairs of some posts. Each wording counts once, however often it was posted."""
 
     def __init__(self, graph: PropertyGraph, texts: pl.Series, window: int, term: pl.Categorical) -> None:
-        read, distinct = _read(graph), texts.unique().to_list()
-        new = pl.DataFrame({"text": [text for text in distinct if text not in read]}, {"text": pl.String})
-        new = new.with_columns(words=without_scraps(pl.col("text")))
-        read |= {text: tuple(terms_of(words)) for text, words in new.iter_rows()}
-        numbers: dict[Wording, int] = {}
-        self.texts = pl.DataFrame(
-            {"text": distinct, "wording": [numbers.setdefault(read[text], len(numbers)) for text in distinct]},
-            {"text": pl.String, "wording": pl.UInt32},
-        )
-        self.wordings = len(numbers)
-        wordings = list(numbers)
-        self.pairs = pl.concat(
-            pair_table(wordings[start : start + _AT_ONCE], window).select(
-                pl.col(_PAIR).cast(term), wording=pl.col("post") + start
-            )
-            for start in range(0, len(wordings) + 1, _AT_ONCE)
-        )
-        joined = pl.DataFrame({"term": list(map("\t".join, numbers))}, {"term": pl.String}).with_row_index("wording")
-        terms = joined.with_columns(pl.col("term").str.split("\t")).explode("term").filter(pl.col("term") != "")
-        self.terms = terms.cast({"term": term})
+        read = _with_terms(graph, texts)
+        wordings = read.select("terms").unique().with_row_index("wording")
+        self.texts = read.join(wordings, on="terms").drop("terms")
+        self.wordings = wordings.height
+        pairs, terms = [], []
+        for start in range(0, wordings.height or 1, _AT_ONCE):
+            part = wordings.slice(start, _AT_ONCE).select("wording", term=pl.col("terms").str.split("\t"))
+            found = pair_table(part["term"].to_list(), window)
+            pairs.append(found.select(pl.col(_PAIR).cast(term), wording=pl.col("post") + start))
+            terms.append(part.explode("term").filter(pl.col("term") != "").cast({"term": term}))
+        self.pairs, self.terms = pl.concat(pairs), pl.concat(terms)
 
 
 def _background(posts: pl.DataFrame, seed: int) -> pl.DataFrame:

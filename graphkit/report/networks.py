@@ -8,9 +8,10 @@ import polars as pl
 from graphkit.export.drawing import draw
 from graphkit.graph.catalogue import default_network
 from graphkit.graph.schema import PropertyGraph
+from graphkit.graph.selection import post_table
 from graphkit.graph.views import View, view
 from graphkit.report.excerpts import short
-from graphkit.report.posts import Json, account, ordered, tasks
+from graphkit.report.posts import Json, account, tasks
 from graphkit.report.samples import Samples
 
 MOST_NODES = 80  # In trial drawings, about the most whose labels fit beside the panel of posts on a laptop's screen.
@@ -110,10 +111,13 @@ def _drawing(shown: View, kind: Kind, samples: Samples) -> Json:
 def _communities(graph: PropertyGraph, kind: Kind, samples: Samples) -> list[Json]:
     whole = default_network(graph, kind.name).view
     members = whole.nodes.drop_nulls("community")
+    posts = post_table(graph).lazy()
+    links = whole.node_posts.join(members.lazy().select("id", "community"), on="id")
     # A repost counts for no account. A term or a hashtag has it only where the project lacks its original.
-    written = ordered(graph).lazy().filter(~pl.col("is_repost") | (kind.noun != "account")).select("post", "flagged")
-    links = whole.node_posts.join(members.lazy().select("id", "community"), on="id").join(written, on="post")
-    flags = links.filter("flagged", pl.col("community") >= _LARGEST).group_by("community").agg(pl.n_unique("post"))
+    if kind.noun == "account":
+        links = links.join(posts.filter("is_repost"), on="post", how="anti")
+    flagged = links.filter(pl.col("community") >= _LARGEST).join(posts.filter("flagged"), on="post", how="semi")
+    flags = flagged.group_by("community").agg(pl.n_unique("post"))
     # All the posts behind a term are flagged.
     flags = flags.sort(-pl.col("post").cast(pl.Int64), "community").head(0 if kind.noun == "term" else _MOST_FLAGGED)
     is_chosen = pl.col("community").is_in([*range(_LARGEST), *flags.collect()["community"]])
@@ -122,9 +126,7 @@ def _communities(graph: PropertyGraph, kind: Kind, samples: Samples) -> list[Jso
     rows = (
         whole.communities.filter(is_chosen)
         .join(leading.agg(members=pl.struct(pl.all()).head(_MEMBERS)), on="community")
-        .join(
-            samples.of(links.filter(is_chosen).drop("flagged"), ["community"], NODE_POSTS), on="community", how="left"
-        )
+        .join(samples.of(links.filter(is_chosen), ["community"], NODE_POSTS), on="community", how="left")
         .sort("community")
     )
     return [

@@ -51,10 +51,10 @@ def harms(graph: PropertyGraph) -> list[str]:
 @once
 def ordered(graph: PropertyGraph) -> pl.DataFrame:
     """`post_table`, with the posts that most need a look first. The page knows a post by its `number` here."""
-    scores = graph.nodes["Post"].select(post="id", harm=flagged_score(harms(graph)), other=flagged_score(tasks(graph)))
-    order = ("is_repost", -pl.col("harm"), -pl.col("other"), "created_at", "post")
-    rows = post_table(graph).join(scores, on="post").sort(order, nulls_last=True)
-    return rows.drop("harm", "other").with_row_index("number")
+    scores = graph.nodes["Post"].select("id", harm=flagged_score(harms(graph)), other=flagged_score(tasks(graph)))
+    order = pl.arg_sort_by("is_repost", -pl.col("harm"), -pl.col("other"), "created_at", "post", nulls_last=True)
+    rows = post_table(graph)
+    return rows[rows.hstack(scores).select(order).to_series()].with_row_index("number")
 
 
 @once

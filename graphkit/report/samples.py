@@ -11,6 +11,7 @@ class Samples:
 
     def __init__(self, graph: PropertyGraph) -> None:
         self._graph = graph
+        self._posts = ordered(graph).select("post", "number", "flagged", text=pl.col("text").hash())
         self._asked = [pl.DataFrame(schema={"number": pl.UInt32, "turn": pl.Int64})]
 
     def of(self, links: pl.LazyFrame, by: list[str], most: int, *, copies: bool = False) -> pl.DataFrame:
@@ -18,8 +19,7 @@ class Samples:
 
         The sample holds one post of each text, unless `copies` are wanted.
         """
-        posts = ordered(self._graph).lazy()
-        posts = posts.select("post", "number", "flagged", text=pl.col("number") if copies else pl.col("text").hash())
+        posts = self._posts.lazy().with_columns(text="number" if copies else "text")
         texts = (
             links.join(posts, on="post")
             .unique([*by, "number"])
