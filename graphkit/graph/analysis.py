@@ -41,7 +41,7 @@ def analysed(graph: PropertyGraph) -> PropertyGraph:
             views["accounts"].nodes.select("id", *PERIOD, *MEASURES),
             views["coordination"].nodes.select("id", coordination_group="community"),
         ),
-        "Post": _joined(graph.nodes["Post"], thread_properties(graph)),
+        "Post": graph.nodes["Post"].hstack(thread_properties(graph)),
         "Hashtag": hashtags.with_columns(pl.col(_TAG_COUNTS).fill_null(0)),
         "Term": pl.concat([graph.nodes["Term"], *terms], how="diagonal"),
         "Burst": found,

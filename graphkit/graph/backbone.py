@@ -39,16 +39,18 @@ def pruned(view: View, limit: int, pruning: Pruning | None = None) -> View:
     leading = ranked.sort(*ranks, "id", descending=order, nulls_last=True)["id"].head(limit).to_list()
 
     source, target = pl.col("source"), pl.col("target")
-    usable = view.edges.select(*EDGE, strength=pruning.strength).filter(source != target, pl.col("strength") > 0)
-    kept = _choose(leading, _ties(usable.filter(source.is_in(leading) | target.is_in(leading))), limit)
-    usable = usable.filter(source.is_in(kept), target.is_in(kept))
+    edges = view.edges.select(*EDGE, strength=pruning.strength)
+    counts = (source != target) & (pl.col("strength") > 0)
+    kept = _choose(leading, edges.filter(counts, source.is_in(leading) | target.is_in(leading)), limit)
+    inside = source.is_in(kept) & target.is_in(kept)
+    usable = edges.filter(counts, inside)
     ties = _ties(usable)
     backbone = _around_hubs(ties, len(kept)) if pruning.thin_hubs else _strongest(ties, _NODE_TIES)
     drawn = usable.join(_both_ways(backbone), on=["source", "target"], how="semi").select(EDGE)
     return replace(
         view,
         nodes=view.nodes.filter(pl.col("id").is_in(kept)),
-        edges=view.edges.join(drawn, on=EDGE, how="semi", maintain_order="left"),
+        edges=view.edges.filter(inside).join(drawn, on=EDGE, how="semi", maintain_order="left"),
         node_posts=view.node_posts.filter(pl.col("id").is_in(kept)),
         edge_posts=view.edge_posts.filter(source.is_in(kept)).join(drawn.lazy(), on=EDGE, how="semi"),
     )
@@ -58,9 +60,9 @@ def _ties(edges: pl.DataFrame) -> pl.DataFrame:
     return _both_ways(edges.drop("kind")).group_by("source", "target").max()
 
 
-def _choose(leading: Sequence[str], ties: pl.DataFrame, limit: int) -> list[str]:
+def _choose(leading: Sequence[str], edges: pl.DataFrame, limit: int) -> list[str]:
     """The leading nodes, each followed by the other end of its strongest tie, lest it stand alone."""
-    partners = dict(_strongest(ties.filter(pl.col("source").is_in(leading)), 1).iter_rows())
+    partners = dict(_strongest(_both_ways(edges).filter(pl.col("source").is_in(leading)), 1).iter_rows())
     return list(dict.fromkeys(end for node in leading for end in (node, partners.get(node, node))))[:limit]
 
 

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from graphkit.graph.schema import looked_up
 from graphkit.store.snapshot import Snapshot
 
 _DIGITS = 3  # Post vectors are kept in float16, which holds no more.
@@ -30,5 +31,4 @@ def similar_accounts(snapshot: Snapshot, authors: pl.DataFrame) -> pl.DataFrame:
 
 def thread_scores(snapshot: Snapshot) -> pl.DataFrame:
     """The column `thread_rumour`, with a row for each of the snapshot's posts in their order."""
-    keys = snapshot.posts.select(post="key")
-    return keys.join(snapshot.thread_scores, on="post", how="left", maintain_order="left").drop("post")
+    return looked_up(snapshot.posts.select(post="key"), snapshot.thread_scores, "post")

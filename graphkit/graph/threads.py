@@ -6,7 +6,7 @@ from graphkit.graph.accounts import account_names
 from graphkit.graph.backbone import Pruning
 from graphkit.graph.drafts import Draft, among, tally, with_times
 from graphkit.graph.options import ViewOptions
-from graphkit.graph.schema import PropertyGraph, scored_tasks
+from graphkit.graph.schema import PropertyGraph, looked_up, scored_tasks
 from graphkit.graph.selection import post_table, thread_table
 from graphkit.graph.view import View
 
@@ -35,10 +35,11 @@ def themselves(nodes: pl.DataFrame) -> pl.LazyFrame:
 
 
 def thread_properties(graph: PropertyGraph) -> pl.DataFrame:
-    """Each post's `id`, `thread` and `depth`, and on a root the extent of its thread."""
-    places = thread_table(graph).select("post", "thread", "depth")
+    """For each post in the graph's order, its `thread` and `depth`, and on a root the extent of its thread."""
+    posts = post_table(graph)
+    places = looked_up(posts, thread_table(graph).select("post", "thread", "depth"), "post")
     extents = (
-        places.join(post_table(graph).select("post", "author", "created_at"), on="post")
+        places.hstack(posts.select("author", "created_at"))
         .group_by(post="thread")
         .agg(
             thread_posts=pl.len().cast(pl.Int64),
@@ -47,7 +48,7 @@ def thread_properties(graph: PropertyGraph) -> pl.DataFrame:
             thread_last_at=pl.col("created_at").max(),
         )
     )
-    return places.join(extents, on="post", how="left").rename({"post": "id"})
+    return places.hstack(looked_up(posts, extents, "post"))
 
 
 def threads(graph: PropertyGraph, posts: pl.DataFrame, options: ViewOptions) -> Draft:

@@ -19,15 +19,17 @@ class Samples:
 
         The sample holds one post of each text, unless `copies` are wanted.
         """
-        posts = self._posts.lazy().with_columns(text="number" if copies else "text")
-        texts = (
-            links.join(posts, on="post")
-            .unique([*by, "number"])
-            .group_by(*by, "text")
-            .agg(pl.min("number"), pl.sum("flagged"), total=pl.len())
+        rows = links.join(self._posts.lazy(), on="post").select(*by, "number", "flagged", "text").collect()
+        number = pl.col("number")
+        found = (
+            rows.sort("number")
+            .group_by(by)
+            .agg(
+                total=number.n_unique(),
+                flagged=(pl.col("flagged") & number.is_first_distinct()).sum(),
+                sample=number.filter((number if copies else pl.col("text")).is_first_distinct()).head(most),
+            )
         )
-        sample = pl.col("number").bottom_k(most).sort()
-        found = texts.group_by(by).agg(pl.sum("total", "flagged"), sample=sample).collect()
         turns = found.select(number="sample", turn=pl.int_ranges(pl.col("sample").list.len()))
         self._asked.append(turns.explode("number", "turn").drop_nulls())
         return found

@@ -26,7 +26,7 @@ FORMAT = 3
 WAIT = 30.0  # Seconds that a writer waits for another.
 _APPLICATION = 0x676B6974  # "gkit", in SQLite's header.
 _UNSCORED = "(model IS NULL OR model != ?1)"
-_CACHE_KB = 100_000  # Holds the index of a million posts, which is written in no order.
+_CACHE_KB = 64_000  # Holds the index of a million posts, which is written in no order.
 _USUAL_CACHE_KB = 2000  # SQLite's default.
 
 
@@ -110,19 +110,14 @@ class Record:
             raise ProjectError(f"Cannot use {self._path}: {getattr(error, 'strerror', error)}. {remedy}") from error
 
     @contextmanager
-    def _large_cache(self) -> Iterator[None]:
-        """Only while it is needed: all other work goes through the record in order."""
-
-        def resize(kilobytes: int) -> None:
-            with self._explained():
-                for schema in ("main", "temp"):
-                    self._connection.execute(f"PRAGMA {schema}.cache_size = -{kilobytes}")
-
-        resize(_CACHE_KB)
-        try:
-            yield
-        finally:
-            resize(_USUAL_CACHE_KB)
+    def _large_cache(self, schema: str) -> Iterator[None]:
+        """One at a time and only to fill an index, because the process never gets the memory back."""
+        with self._explained():
+            self._connection.execute(f"PRAGMA {schema}.cache_size = -{_CACHE_KB}")
+            try:
+                yield
+            finally:
+                self._connection.execute(f"PRAGMA {schema}.cache_size = -{_USUAL_CACHE_KB}")
 
     @contextmanager
     def transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
@@ -162,13 +157,9 @@ class Record:
 
     def add(self, sources: Iterable[tuple[str, Iterable[Post]]], model: str) -> Stored:
         """Store the posts of all the files, each given with its name, or none."""
-        with self._large_cache():
-            with self.transaction() as connection:
-                staged = identity.stage(connection, sources)
-            return self._merge(staged, model)
-
-    def _merge(self, staged: list[identity.Staged], model: str) -> Stored:
-        with self.transaction("IMMEDIATE") as connection:
+        with self._large_cache("temp"), self.transaction() as connection:
+            staged = identity.stage(connection, sources)
+        with self._large_cache("main"), self.transaction("IMMEDIATE") as connection:
             if self.pseudonymous:
                 staged = self._mask(staged)
             eraser = Eraser(connection, self.secret, pseudonymous=self.pseudonymous)
@@ -210,9 +201,9 @@ class Record:
 
     def erase(self, account: str) -> Erased:
         """Remove an account and remember it. The posts that were redacted are left unscored."""
-        with self._large_cache(), self.writing() as connection:
+        with self.writing() as connection:
             eraser = Eraser(connection, self.secret, pseudonymous=self.pseudonymous)
-            eraser.mark(account)
+            eraser.marks.choose(account)
             erased = eraser.scrub_record()
         # A page that was rearranged can keep a piece of an index's old entry in its unused part.
         with self._explained():
