@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from graphkit import GraphkitError, Project
 from graphkit.store import record
+from tests.traces import found_in
 
 ROWS = 4500
 OUTPUTS = ("threat.gexf", "extremism.gexf", "accounts.gexf", "flagged.csv")
@@ -106,7 +107,7 @@ def test_a_killed_erasure_is_finished_by_the_next(cli, whole, tmp_path, words, t
     assert counts(case)[0] in (ROWS, ROWS - 643)
     assert cli("erase", case, "--account", "writer_3")[0] == 0
     assert counts(case) == (ROWS - 643, ROWS - 643)
-    assert [path.name for path in case.iterdir() if b"writer_3" in path.read_bytes()] == []
+    assert found_in(case, [b"writer_3"]) == []
 
 
 # Each run has a little more room than the last, until one ends well. What each left is copied out.
@@ -165,6 +166,9 @@ def test_a_writer_that_has_waited_too_long_says_so(whole, monkeypatch):
 
 
 def test_adding_a_file_twice_changes_no_byte(cli, posts, whole):
-    before = {path.name: path.read_bytes() for path in whole.iterdir()}
+    def files():
+        return {path: path.read_bytes() for path in whole.rglob("*") if path.is_file()}
+
+    before = files()
     assert cli("analyze", posts, "--out", whole)[0] == 0
-    assert {path.name: path.read_bytes() for path in whole.iterdir()} == before
+    assert files() == before

@@ -7,7 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from graphkit import Account, GraphkitError, Post, Project, detect
+from graphkit import Account, GraphkitError, Post, Project, detect, workspace
+from graphkit.graph import analysis, saved
+from tests.graph.corpora import Keywords
+from tests.traces import found_in
 
 VERA, BOB, CY = Account("Vera_Quillon", "7700112233"), Account("bob_tern", "8800112233"), Account("cy_plover", "99")
 SECRET = "my heron keeps a zinc teapot under the stairs and I will hurt you"
@@ -29,11 +32,6 @@ POSTS = [
     tweet(7, "vera_quillon is at twitter.com/intent/user?user_id=7700112233 now", BOB),
     tweet(8, "Good morning @bob_tern", CY),
 ]
-
-
-def found_in(folder, traces):
-    data = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file()).lower()
-    return [trace for trace in traces if trace in data]
 
 
 def texts(project):
@@ -85,6 +83,47 @@ def test_an_erased_account_leaves_no_trace_and_does_not_come_back(project):
     assert project.query("MATCH (a:Account) RETURN count(a) AS n") == [{"n": 3}]
     assert found_in(project.folder, [*TRACES, b"vera_again"]) == []
     assert project.erase("vera_quillon").posts == 0
+
+
+def test_the_saved_tables_are_gone_even_if_an_erasure_stops_before_it_writes_new_ones(tmp_path, monkeypatch):
+    with Project(tmp_path, detector=Keywords()) as project:
+        project.add(POSTS)
+        project.write_outputs()
+        assert found_in(tmp_path / "graph", TRACES) == TRACES
+        monkeypatch.setattr("graphkit.outputs.write_outputs", lambda space: None)
+        project.erase("vera_quillon")
+    assert found_in(tmp_path, TRACES) == []
+
+
+@pytest.mark.parametrize(("module", "step"), [(analysis, "analysed"), (saved, "_write")])
+def test_tables_that_are_being_saved_during_an_erasure_do_not_stay(tmp_path, monkeypatch, module, step):
+    real = getattr(module, step)
+
+    def erase_first(*arguments):
+        monkeypatch.undo()
+        project.erase("vera_quillon")
+        return real(*arguments)
+
+    with Project(tmp_path, detector=Keywords()) as project:
+        project.add(POSTS)
+        monkeypatch.setattr(module, step, erase_first)
+        with closing(workspace.Workspace(tmp_path, pseudonymous=False, progress=print)) as syncing:
+            syncing.save_tables()
+        assert len(texts(project)) == len(POSTS) - 1
+    assert found_in(tmp_path, TRACES) == []
+
+
+@pytest.mark.parametrize("masked", [False, True])
+def test_a_name_that_a_later_import_shows_to_be_hidden_leaves_the_copies_at_once(tmp_path, masked):
+    with Project(tmp_path, detector=Keywords(), pseudonymise=masked) as project:
+        project.add([ORIGINAL, Post("ask vera_again", author=CY)])
+        if not masked:
+            project.erase("vera_quillon")
+        project.write_outputs()
+        project.query("RETURN 1")
+        assert found_in(tmp_path / "graph", [b"vera_again"])
+        project.add([tweet(9, "new name", Account("vera_again", VERA.source_id))])
+    assert found_in(tmp_path / "graph", [b"vera_again"]) == []
 
 
 def test_erasure_leaves_what_belongs_to_others(project):

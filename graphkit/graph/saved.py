@@ -23,7 +23,7 @@ _UNUSABLE = (OSError, EOFError, BadZipFile, KeyError)
 def is_saved(path: Path, revision: str) -> bool:
     try:
         with ZipFile(path) as archive:
-            return archive.comment == revision.encode()
+            return archive.comment == revision.encode() and archive.testzip() is None
     except _UNUSABLE:
         return False
 

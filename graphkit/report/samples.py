@@ -5,6 +5,8 @@ import polars as pl
 from graphkit.graph.schema import PropertyGraph
 from graphkit.report.posts import cards, fitting, ordered
 
+_JOINED_AT_ONCE = 200_000  # Posts. A join takes over 100 bytes for each, at the peak of a large project's memory.
+
 
 class Samples:
     """Collects what is asked for, so that the room can be shared out evenly at the end."""
@@ -19,7 +21,8 @@ class Samples:
 
         The sample holds one post of each text, unless `copies` are wanted.
         """
-        rows = links.join(self._posts.lazy(), on="post").select(*by, "number", "flagged", "text").collect()
+        known = links.select(*by, "post").collect()
+        rows = pl.concat(known.join(part, on="post").drop("post") for part in self._posts.iter_slices(_JOINED_AT_ONCE))
         number = pl.col("number")
         found = (
             rows.sort("number")

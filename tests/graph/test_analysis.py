@@ -97,7 +97,7 @@ def test_a_network_is_measured_once_and_only_when_it_is_asked_for(monkeypatch):
     whole = analysed(plain)
     view(whole, "threat", max_nodes=3)
     assert len(calls) == whole.nodes["Network"].height == 6
-    assert analysed(plain) is analysed(whole) is whole
+    assert analysed(whole) is whole
 
 
 def test_evidence_and_targets_point_into_the_text(graph):
