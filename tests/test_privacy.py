@@ -39,8 +39,8 @@ def texts(project):
 
 
 @pytest.fixture
-def project(tmp_path):
-    with Project(tmp_path / "case") as project:
+def project(tmp_path, slim):
+    with Project(tmp_path / "case", detector=slim) as project:
         yield project
 
 

@@ -19,12 +19,12 @@ def test_the_graph_holds_the_scores_of_detect(example):
         assert post["model"] == result.model
 
 
-def test_the_embedded_copy_follows_the_record(tmp_path):
-    with Project(tmp_path / "case") as project:
+def test_the_embedded_copy_follows_the_record(tmp_path, slim):
+    with Project(tmp_path / "case", detector=slim) as project:
         project.add(["hello"])
         assert not (tmp_path / "case" / "graph").exists()
         assert project.query(COUNT) == [{"n": 1}]
-        with Project(tmp_path / "case") as other:
+        with Project(tmp_path / "case", detector=slim) as other:
             other.add([{"id": "x", "text": THREAT}])
         assert project.query("MATCH (p:Post) WHERE p.threat > $t RETURN p.id", {"t": 0.5}) == [{"p.id": "posts:x"}]
 
@@ -97,12 +97,13 @@ def test_an_analysts_edits_in_neo4j_reach_the_detector_and_outlive_sync(example,
     assert (first, second) not in [item.terms for item in detect(THREAT, detector=edited).threat.evidence]
 
 
-def test_a_server_answers_only_for_the_project_that_it_holds(example, neo4j, tmp_path):
-    with Project(tmp_path / "other") as other:
+def test_a_server_answers_only_for_the_project_that_it_holds(neo4j, tmp_path, slim):
+    with Project(tmp_path / "one", detector=slim) as one, Project(tmp_path / "other", detector=slim) as other:
+        one.add(["hello"])
         other.add(["hello"])
         with pytest.raises(GraphkitError, match="graphkit sync"):
             other.query(COUNT, neo4j=neo4j)
-        example.sync(neo4j)
+        one.sync(neo4j)
         with pytest.raises(GraphkitError, match="another project"):
             other.query(COUNT, neo4j=neo4j)
 

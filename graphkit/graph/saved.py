@@ -1,6 +1,7 @@
 """The analysed graph as one file, so that a query or a sync need not count and measure it again."""
 
 import io
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import groupby
@@ -16,22 +17,24 @@ from graphkit.networks.network import Network
 _ABOUT = "about.json"
 _PART = 200_000  # Rows that are encoded at once.
 _OTHER_TABLES = ("imports", "spans", "targets")
-# An archive's index is written last and each member has a checksum, so one that was cut off or damaged fails so.
-_UNUSABLE = (OSError, EOFError, BadZipFile, KeyError)
+# An archive's index is written last and each member has a checksum, so a cut or any damage raises one of these.
+_UNUSABLE = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error)
+
+
+def _holds(archive: ZipFile, revision: str) -> bool:
+    return archive.comment == revision.encode() and archive.testzip() is None
 
 
 def is_saved(path: Path, revision: str) -> bool:
-    try:
-        with ZipFile(path) as archive:
-            return archive.comment == revision.encode() and archive.testzip() is None
-    except _UNUSABLE:
-        return False
+    with suppress(*_UNUSABLE), ZipFile(path) as archive:
+        return _holds(archive, revision)
+    return False
 
 
 def saved_graph(path: Path, revision: str) -> PropertyGraph | None:
     """None unless the file holds the whole graph of that revision."""
     with suppress(*_UNUSABLE), ZipFile(path) as archive:
-        if archive.comment == revision.encode():
+        if _holds(archive, revision):
             return _read(archive)
     return None
 

@@ -256,21 +256,22 @@ class Record:
                 last = rows[-1][0]
 
     def save_scores(self, scored: Sequence[tuple[int, Detection]]) -> None:
+        # sqlite3 takes several times as long to bind a bool or None as a number or a string.
         rows = [
             (
                 key,
                 task,
                 one.score,
-                one.flagged,
+                int(one.flagged),
                 one.status,
-                json.dumps(one.to_dict()) if one.flagged or one.reported or one.label else None,
+                json.dumps(one.to_dict()) if one.flagged or one.reported or one.label else "",
             )
             for key, result in scored
             for task, one in result.tasks.items()
         ]
         with self.writing() as connection:
             connection.executemany("DELETE FROM assessments WHERE post = ?", [(key,) for key, _ in scored])
-            connection.executemany("INSERT INTO assessments VALUES (?, ?, ?, ?, ?, ?)", rows)
+            connection.executemany("INSERT INTO assessments VALUES (?, ?, ?, ?, ?, nullif(?, ''))", rows)
             connection.executemany("UPDATE posts SET model = ? WHERE key = ?", [(r.model, key) for key, r in scored])
 
 

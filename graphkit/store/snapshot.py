@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 
 import polars as pl
@@ -40,6 +40,9 @@ _EXTRA = pl.Struct(
         "profile": pl.Struct({**_PROFILE, "verified": pl.Boolean, "created_at": pl.String}),
     }
 )
+
+# Reading them is most of a small project's snapshot, and they seldom change. Eight is two models' worth.
+_network = lru_cache(8)(Network.from_bytes)
 
 
 @dataclass(frozen=True)
@@ -124,7 +127,7 @@ def snapshot(record: Record, *, pseudonymous: bool = False) -> Snapshot:
         posts.unnest("extra"),
         assessments,
         reviews,
-        {name: Network.from_bytes(data) for name, data in networks},
+        {name: _network(data) for name, data in networks},
         thresholds,
         imports.with_columns(pl.col("imported_at").str.to_datetime("%+", time_unit="us", time_zone="UTC")),
         **results,
