@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from graphkit.detection.heads import HARMS
-from graphkit.errors import InputError, ProjectError
+from graphkit.errors import InputError
 from graphkit.export.files import UNFINISHED, check_destination
 from graphkit.export.flagged import queue
 from graphkit.export.openings import EXPORT_OPENINGS, opens_with
@@ -14,7 +14,7 @@ from graphkit.review import Sheet
 from graphkit.store.record import FILE, Record
 from graphkit.store.reviews import add_reviews
 from graphkit.store.snapshot import review_history
-from graphkit.workspace import COPIES, LOCK, Workspace
+from graphkit.workspace import LOCK, Workspace, removing
 
 QUEUE = "flagged.csv"
 STANDARD = (*(f"{name}.gexf" for name in (*HARMS, "accounts")), QUEUE, "report.html")
@@ -52,6 +52,10 @@ def write_outputs(space: Workspace) -> list[Path]:
         paths = check_outputs(space)
         for left in space.folder.glob(UNFINISHED):
             left.unlink(missing_ok=True)
+        space.progress("Counting and measuring", 0, 1)
+        # First, so that its memory is free again before the report takes its own.
+        space.save_tables()
+        space.progress("Counting and measuring", 1, 1)
         for done, path in enumerate(paths):
             space.progress("Exporting", done, len(paths))
             export(space, Request(path.stem, path))
@@ -83,14 +87,10 @@ def import_reviews(space: Workspace, path: Path, reviewer: str) -> Reviewed:
     return Reviewed(new, tuple(problems))
 
 
-def remove_derived(record: Record, folder: Path) -> tuple[list[Path], list[Path]]:
-    """Delete the engine's copies and every export in the folder. Returns those exports, and the files that stay."""
-    from graphkit.cypher.embedded import remove_copies
-
+def remove_exports(record: Record, folder: Path) -> tuple[list[Path], list[Path]]:
+    """Delete every export in the folder. Returns them, and the files that stay."""
     removed, kept = [], []
-    try:
-        for copies in COPIES.values():
-            remove_copies(folder / copies)
+    with removing():
         for path in sorted(folder.rglob("*")):
             if not path.is_file() or path.name == LOCK or path == folder / FILE:
                 continue
@@ -101,8 +101,4 @@ def remove_derived(record: Record, folder: Path) -> tuple[list[Path], list[Path]
                 removed.append(path)
             else:
                 kept.append(path)
-    except OSError as error:
-        raise ProjectError(
-            f"Cannot remove {error.filename}: {error.strerror}. Close it, and run this again."
-        ) from error
     return removed, kept

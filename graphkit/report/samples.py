@@ -5,12 +5,15 @@ import polars as pl
 from graphkit.graph.schema import PropertyGraph
 from graphkit.report.posts import cards, fitting, ordered
 
+_JOINED_AT_ONCE = 200_000  # Posts. A join takes over 100 bytes for each, at the peak of a large project's memory.
+
 
 class Samples:
     """Collects what is asked for, so that the room can be shared out evenly at the end."""
 
     def __init__(self, graph: PropertyGraph) -> None:
         self._graph = graph
+        self._posts = ordered(graph).select("post", "number", "flagged", text=pl.col("text").hash())
         self._asked = [pl.DataFrame(schema={"number": pl.UInt32, "turn": pl.Int64})]
 
     def of(self, links: pl.LazyFrame, by: list[str], most: int, *, copies: bool = False) -> pl.DataFrame:
@@ -18,16 +21,18 @@ class Samples:
 
         The sample holds one post of each text, unless `copies` are wanted.
         """
-        posts = ordered(self._graph).lazy()
-        posts = posts.select("post", "number", "flagged", text=pl.col("number") if copies else pl.col("text").hash())
-        texts = (
-            links.join(posts, on="post")
-            .unique([*by, "number"])
-            .group_by(*by, "text")
-            .agg(pl.min("number"), pl.sum("flagged"), total=pl.len())
+        known = links.select(*by, "post").collect()
+        rows = pl.concat(known.join(part, on="post").drop("post") for part in self._posts.iter_slices(_JOINED_AT_ONCE))
+        number = pl.col("number")
+        found = (
+            rows.sort("number")
+            .group_by(by)
+            .agg(
+                total=number.n_unique(),
+                flagged=(pl.col("flagged") & number.is_first_distinct()).sum(),
+                sample=number.filter((number if copies else pl.col("text")).is_first_distinct()).head(most),
+            )
         )
-        sample = pl.col("number").bottom_k(most).sort()
-        found = texts.group_by(by).agg(pl.sum("total", "flagged"), sample=sample).collect()
         turns = found.select(number="sample", turn=pl.int_ranges(pl.col("sample").list.len()))
         self._asked.append(turns.explode("number", "turn").drop_nulls())
         return found

@@ -26,7 +26,8 @@ FORMAT = 3
 WAIT = 30.0  # Seconds that a writer waits for another.
 _APPLICATION = 0x676B6974  # "gkit", in SQLite's header.
 _UNSCORED = "(model IS NULL OR model != ?1)"
-_CACHE_KB = 100_000  # Holds the index of a million posts, which is written in no order.
+_CACHE_KB = 64_000  # Holds the index of a million posts, which is written in no order.
+_USUAL_CACHE_KB = 2000  # SQLite's default.
 
 
 class Stored(NamedTuple):
@@ -69,7 +70,6 @@ class Record:
     def _prepare(self, pseudonymous: bool) -> None:
         # What is deleted is overwritten, so that no free page keeps an erased post.
         for schema, overwritten in (("main", "ON"), ("temp", "OFF")):
-            self._connection.execute(f"PRAGMA {schema}.cache_size = -{_CACHE_KB}")
             self._connection.execute(f"PRAGMA {schema}.secure_delete = {overwritten}")
         if not self._value("SELECT count(*) FROM sqlite_schema"):
             with self.transaction("IMMEDIATE") as connection:
@@ -110,6 +110,16 @@ class Record:
             raise ProjectError(f"Cannot use {self._path}: {getattr(error, 'strerror', error)}. {remedy}") from error
 
     @contextmanager
+    def _large_cache(self, schema: str) -> Iterator[None]:
+        """One at a time and only to fill an index, because the process never gets the memory back."""
+        with self._explained():
+            self._connection.execute(f"PRAGMA {schema}.cache_size = -{_CACHE_KB}")
+            try:
+                yield
+            finally:
+                self._connection.execute(f"PRAGMA {schema}.cache_size = -{_USUAL_CACHE_KB}")
+
+    @contextmanager
     def transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
         with self._explained(), self._connection:
             self._connection.execute(f"BEGIN {kind}")
@@ -139,11 +149,17 @@ class Record:
         with self._explained():
             return str(self._value("SELECT revision FROM project"))
 
+    @property
+    def hides_names(self) -> bool:
+        """Whether it is under pseudonyms, or has erased someone."""
+        with self._explained():
+            return bool(self.pseudonymous or self._value("SELECT 1 FROM erased"))
+
     def add(self, sources: Iterable[tuple[str, Iterable[Post]]], model: str) -> Stored:
         """Store the posts of all the files, each given with its name, or none."""
-        with self.transaction() as connection:
+        with self._large_cache("temp"), self.transaction() as connection:
             staged = identity.stage(connection, sources)
-        with self.transaction("IMMEDIATE") as connection:
+        with self._large_cache("main"), self.transaction("IMMEDIATE") as connection:
             if self.pseudonymous:
                 staged = self._mask(staged)
             eraser = Eraser(connection, self.secret, pseudonymous=self.pseudonymous)
@@ -187,7 +203,7 @@ class Record:
         """Remove an account and remember it. The posts that were redacted are left unscored."""
         with self.writing() as connection:
             eraser = Eraser(connection, self.secret, pseudonymous=self.pseudonymous)
-            eraser.mark(account)
+            eraser.marks.choose(account)
             erased = eraser.scrub_record()
         # A page that was rearranged can keep a piece of an index's old entry in its unused part.
         with self._explained():
@@ -240,21 +256,22 @@ class Record:
                 last = rows[-1][0]
 
     def save_scores(self, scored: Sequence[tuple[int, Detection]]) -> None:
+        # sqlite3 takes several times as long to bind a bool or None as a number or a string.
         rows = [
             (
                 key,
                 task,
                 one.score,
-                one.flagged,
+                int(one.flagged),
                 one.status,
-                json.dumps(one.to_dict()) if one.flagged or one.reported or one.label else None,
+                json.dumps(one.to_dict()) if one.flagged or one.reported or one.label else "",
             )
             for key, result in scored
             for task, one in result.tasks.items()
         ]
         with self.writing() as connection:
             connection.executemany("DELETE FROM assessments WHERE post = ?", [(key,) for key, _ in scored])
-            connection.executemany("INSERT INTO assessments VALUES (?, ?, ?, ?, ?, ?)", rows)
+            connection.executemany("INSERT INTO assessments VALUES (?, ?, ?, ?, ?, nullif(?, ''))", rows)
             connection.executemany("UPDATE posts SET model = ? WHERE key = ?", [(r.model, key) for key, r in scored])
 
 
