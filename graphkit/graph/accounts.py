@@ -8,6 +8,7 @@ import polars as pl
 from graphkit.graph.backbone import Pruning
 from graphkit.graph.drafts import Draft, among, tally, with_times
 from graphkit.graph.options import TIES, ViewOptions
+from graphkit.graph.people import REPOSTED
 from graphkit.graph.schema import RELATIONS, PropertyGraph, scored_harms, scored_tasks
 from graphkit.graph.selection import during, post_table
 from graphkit.graph.view import View
@@ -55,6 +56,15 @@ def account_ties(graph: PropertyGraph) -> pl.DataFrame:
     return _ties(graph, post_table(graph), _KINDS)[0]
 
 
+def _credited(graph: PropertyGraph) -> pl.LazyFrame:
+    """Each `post` that opens with "RT @name:" and lacks its original, with that account as its `target`."""
+    reposts = post_table(graph).lazy().filter("is_repost").select(source="post", name=REPOSTED)
+    reposts = reposts.join(graph.edges["REPOSTS"].lazy(), on="source", how="anti")
+    names = graph.nodes["Account"].lazy().select(target="id", name=pl.col("name").str.to_lowercase())
+    named = reposts.join(graph.edges["MENTIONS"].lazy(), on="source").join(names, on=["target", "name"], how="semi")
+    return named.select(post="source", target="target")
+
+
 def _ties(graph: PropertyGraph, posts: pl.DataFrame, kinds: Iterable[str]) -> tuple[pl.DataFrame, pl.LazyFrame]:
     parts = []
     for kind in kinds:
@@ -62,6 +72,8 @@ def _ties(graph: PropertyGraph, posts: pl.DataFrame, kinds: Iterable[str]) -> tu
         if RELATIONS[kind][1] == "Post":
             links = links.join(authored(post_table(graph)), left_on="target", right_on="post")
             links = links.select("post", target="id")
+        if kind == "REPOSTS":
+            links = pl.concat([links, _credited(graph)])
         # Whom a repost's text mentions or targets was the choice of the original's author.
         own = posts.lazy() if kind == "REPOSTS" else posts.lazy().filter(~pl.col("is_repost"))
         links = links.join(own.select("post", source="author").drop_nulls(), on="post")

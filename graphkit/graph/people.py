@@ -6,6 +6,8 @@ from graphkit.graph.schema import looked_up
 
 REALM = pl.col("platform").fill_null("table")
 """Where a name is unique. Tables share one realm, so that January's file and February's agree on their authors."""
+REPOSTED = pl.col("text").str.extract(r"^RT @(\w+):").str.to_lowercase()
+"""The name of the account that a post says it reposts."""
 
 
 def _identified(rows: pl.DataFrame) -> pl.DataFrame:

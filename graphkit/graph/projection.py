@@ -3,7 +3,7 @@
 import polars as pl
 
 from graphkit.graph.findings import Details, findings, property_name
-from graphkit.graph.people import People
+from graphkit.graph.people import REALM, REPOSTED, People
 from graphkit.graph.schema import PropertyGraph, looked_up
 from graphkit.graph.similarity import similar_accounts, similar_posts, thread_scores
 from graphkit.graph.terms import term_tables
@@ -17,6 +17,20 @@ _LISTS = {"handle": "mentions", "hashtag": "hashtags", "url": "urls"}
 # No entity holds a space, and each holds one of these, if only as an escape.
 _MARKED = r"\S*(?:[@#/&]|www\.)\S*"
 _DOMAIN = r"^(?:https?://)?(?:[^/?#@]*@)?(?:www\.)?([^/?#:]+)"
+_OPENING = 100  # Characters. X cuts a repost at 140, of which "RT @name: " takes up to 21.
+
+
+def _copied(posts: pl.DataFrame) -> pl.DataFrame:
+    """For each post, the key of the one post that its "RT @name: words" repeats, as tables give no id for that."""
+    text = pl.col("text")
+    copies = posts.filter(pl.col("repost_of").is_null(), REPOSTED.is_not_null())
+    copies = copies.select("key", realm=REALM, name=REPOSTED, words=text.str.extract(r"(?s): (.+?)…?$"))
+    name = pl.col("author_name").str.to_lowercase()
+    written = posts.select("text", copied="key", realm=REALM, name=name).join(copies, on="name", how="semi")
+    written = written.with_columns(opening=text.str.head(_OPENING)).unique(["realm", "name", "opening"], keep="none")
+    pairs = copies.with_columns(opening=pl.col("words").str.head(_OPENING)).join(written, ["realm", "name", "opening"])
+    # Words that the reposter added must not hide behind the original's score.
+    return looked_up(posts, pairs.filter(text.str.starts_with(pl.col("words"))).select("key", "copied"), "key")
 
 
 def _linked(posts: pl.DataFrame) -> pl.DataFrame:
@@ -26,8 +40,9 @@ def _linked(posts: pl.DataFrame) -> pl.DataFrame:
     for link in _LINKS.values():
         other = known.rename({"source_id": link, "key": f"{link}_key"})
         posts = posts.hstack(looked_up(posts, other, "source", link))
+    posts = posts.with_columns(pl.coalesce("repost_of_key", _copied(posts).to_series()))
     return posts.with_columns(
-        is_repost=pl.col("repost_of").is_not_null() | pl.col("text").str.contains(r"^RT @\w+:"),
+        is_repost=pl.col("repost_of").is_not_null() | REPOSTED.is_not_null(),
         scored_as=pl.coalesce("repost_of_key", "key"),
     )
 

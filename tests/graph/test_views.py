@@ -111,6 +111,14 @@ def test_relations_stay_apart_and_a_repost_addresses_nobody(quarrel):
     assert set(shown(quarrel, "accounts", by="quote,repost").edges["kind"]) == {"QUOTES", "REPOSTS"}
 
 
+def test_a_repost_with_no_id_is_tied_by_its_text():
+    long = "The ferry is late again. " * 8
+    texts = [f"RT @Ann: {long[:130]}…", "RT @ann: Tea", "RT @cy: Tea with @dee", f"RT @ann: {long} I will kill you"]
+    graph = graph_of([post("a", "ann", long), post("b", "ann", "Tea"), *map(post, range(4), ["bob"] * 4, texts)])
+    assert graph.edges["REPOSTS"].rows() == [("x:0", "x:a"), ("x:1", "x:b")]
+    assert edges_of(shown(graph, "accounts"), "weight") == {("bob", "REPOSTS", "ann"): 3, ("bob", "REPOSTS", "cy"): 1}
+
+
 def test_the_author_of_a_flagged_post_comes_first_with_its_target(quarrel):
     found = view(quarrel, "accounts", max_nodes=2)
     assert set(nodes_of(found)) == {"ann", "vic"}
