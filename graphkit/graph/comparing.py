@@ -1,5 +1,6 @@
 """Comparing a graph between two periods or groups."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,6 +13,8 @@ from graphkit.graph.selection import in_group
 from graphkit.graph.view import EDGE
 
 Build = Callable[[PropertyGraph, pl.DataFrame, ViewOptions], Draft]
+
+_DARK = re.compile(r" Dark edges [^.]*\.")  # In a comparison they mean something else.
 
 
 def compared(build: Build, graph: PropertyGraph, posts: pl.DataFrame, options: ViewOptions, group: str) -> Draft:
@@ -35,8 +38,8 @@ def compared(build: Build, graph: PropertyGraph, posts: pl.DataFrame, options: V
     share_a, share_b = ((side / side.abs().sum()).fill_nan(0) for side in (a, b))
     edges = edges.with_columns(difference=(a - b).round(4), share_difference=(share_a - share_b).round(9))
     description = (
-        f"{both.view.description} Side a is {group} ({first.height:,} posts), and side b is {options.against} "
-        f"({second.height:,} posts). Here the dark edges are those with a greater share of side a's weight."
+        f"{_DARK.sub('', both.view.description)} Side a is {group} ({first.height:,} posts), and side b is "
+        f"{options.against} ({second.height:,} posts). Dark edges have a greater share of the weight on side a."
     )
     view = replace(both.view, description=description, nodes=nodes, edges=edges, stress_by="share_difference")
     return replace(both, view=view)

@@ -73,7 +73,8 @@ def _members(graph: PropertyGraph, kind: str, name: str) -> pl.Series:
         remedy = "The hashtags graph shows those that there are."
     else:
         threads = thread_table(graph)
-        found = threads.join(threads.filter(post=name), on="thread", how="semi")["post"]
+        asked = graph.nodes["Post"].filter((pl.col("id") == name) | (pl.col("source_id") == name)).select(post="id")
+        found = threads.join(threads.join(asked, on="post"), on="thread", how="semi")["post"]
         remedy = "Give the id of any post in it, as flagged.csv shows it."
     if found.is_empty():
         raise InputError(f"The project has no post of the {kind} {name!r}. {remedy}")

@@ -58,7 +58,7 @@ def threads(graph: PropertyGraph, posts: pl.DataFrame, options: ViewOptions) -> 
     edges = tally(links, posts).join(places.select("depth", source="id"), on="source").with_columns(weight=1.0)
     nodes = post_nodes(graph, edges).join(places, on="id")
     view = View(
-        "Threads. An edge runs from a reply to the post that it answers, and is dark where the reply is flagged. "
+        "Threads. An edge runs from a reply to the post that it answers. Dark edges run from a flagged reply. "
         "Size shows a post's ties, and colour shows community.",
         with_times(nodes, themselves(nodes), edges, post_table(graph)),
         edges,

@@ -169,6 +169,7 @@ def test_a_post_of_many_hashtags_causes_no_all_pairs():
         ({"only": "flagged:threat", "since": "2015-01-08"}, {"x:second"}),
         ({"only": "..2015-01-08"}, {"x:threat"}),
         ({"only": "thread:x:quote"}, {"x:threat", "x:calm", "x:quote", "x:orphan", "x:second"}),
+        ({"only": "thread:quote", "until": "2015-01-08"}, {"x:threat"}),
         ({"only": "source:x", "until": "2015-01-01"}, set()),
     ],
 )
@@ -189,6 +190,7 @@ def test_a_comparison_gives_each_sides_weight_and_the_difference(quarrel):
         "#peace": (0, 1, -1, -1),
     }
     assert (nodes_of(found)["#town"]["posts_a"], nodes_of(found)["#town"]["posts_b"]) == (2, 1)
+    assert (found.description.count("Dark edges"), "flagged" in found.description) == (1, False)
 
 
 def test_a_comparison_of_the_whole_graph_weighs_every_relation(quarrel):
