@@ -124,7 +124,7 @@ def export(space: Workspace, request: Request) -> Exported:
     if what in _DOCUMENTS:
         request.refuse(what, max_nodes=request.max_nodes, **request.options)
         return _export_document(record, graph, request)
-    options = Masking(space).options(options) if request.pseudonymise else options
+    options = Masking(space, masked=request.pseudonymise).options(options)
     shown = _with_kinds(view(graph, what, options, max_nodes=request.limit), graph)
     return _export_view(record, shown, request, (options.compare, options.against) if options.compare else None)
 
@@ -158,7 +158,7 @@ def _rows(space: Workspace, request: Request) -> list[Row]:
     if (request.max_nodes or 0) < 0:
         raise InputError(f"Cannot keep {request.max_nodes} nodes. Give a number above 0, or 0 to keep everything.")
     masked = request.pseudonymise
-    values = Masking(space).parameters(request.parameters) if masked else request.parameters
+    values = Masking(space, masked=masked).parameters(request.parameters)
     rows = space.query(request.what, values, timeout=request.timeout, neo4j=request.neo4j, masked=masked)
     if not rows:
         hint = " It saw only pseudonyms: give a real name as $account, and a real id as $post." if masked else ""

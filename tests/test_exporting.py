@@ -69,6 +69,16 @@ def test_a_pseudonymised_export_takes_real_names_and_holds_none(case, tmp_path, 
     assert "(2 posts)" in done.description
 
 
+def test_a_pseudonymous_project_is_asked_by_real_names_and_ids(write, tmp_path):
+    with Project(tmp_path / "case", detector=Keywords(), pseudonymise=True) as project:
+        project.add(POSTS)
+        project.add(write("tea.csv", "id,author,text\n7,dee_heron,Tea\n"))
+        sizes = {"account:@Bob_Tern,x:@cy_plover": 2, "thread:x:90210": 3, "thread:2": 3, "thread:tea:7": 1}
+        for group, posts in (sizes | {"source:tea": 1, "source:x": 3}).items():
+            done = project.export("accounts", tmp_path / "net.graphml", compare=group)
+            assert (f"({posts} posts), and side b" in done.description, traces_in(*done.files)) == (True, [])
+
+
 def test_erasure_removes_every_kind_of_export(tmp_path):
     with made(tmp_path / "case") as project:
         out = project.folder / "out"
