@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 
 FIGURE_NODES = 40  # About as many labels as a page's width has room for in 7-point type.
 
-_ENDINGS = (".gexf", ".graphml", ".csv", ".ttl", ".svg", ".png")
+_FOR_GEPHI = (".gexf", ".graphml", ".csv")
+_ENDINGS = (*_FOR_GEPHI, ".ttl", ".svg", ".png")
 _LIMITS = {".gexf": DEFAULT_MAX_NODES, ".svg": FIGURE_NODES, ".png": FIGURE_NODES}
 _DOCUMENTS = {"flagged": ".csv", "report": ".html"}
 
@@ -153,6 +154,18 @@ def _with_kinds(shown: View, graph: PropertyGraph) -> View:
     return replace(shown, nodes=shown.nodes.with_columns(kind=pl.lit(next(labels, "Term"))))
 
 
+def _with_summary(shown: View, ending: str) -> View:
+    """Gephi shows no attribute of a whole graph, and would work out the density of the pruned one."""
+    if not (whole := shown.summary) or not whole.ties:
+        return shown
+    description = (
+        f"{shown.description} The whole network has {whole.ties:,} ties and a density of {whole.density:.3g}, "
+        f"and its communities a modularity of {whole.modularity:.2f}."
+    )
+    columns = {"network_density": pl.lit(whole.density).round_sig_figs(6)} if ending in _FOR_GEPHI else {}
+    return replace(shown, description=description, nodes=shown.nodes.with_columns(**columns))
+
+
 def _rows(space: Workspace, request: Request) -> list[Row]:
     request.refuse("A query", **request.options)
     if (request.max_nodes or 0) < 0:
@@ -194,6 +207,7 @@ def _export_result(space: Workspace, request: Request) -> Exported:
 
 def _export_view(record: Record, shown: View, request: Request, sides: tuple[str, str] | None = None) -> Exported:
     """Each writer is imported only when it is needed: a query should not wait for matplotlib or rdflib."""
+    shown = _with_summary(shown, request.ending)
     if request.ending == ".csv":
         from graphkit.export.sheets import gephi_sheets
 

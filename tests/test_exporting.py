@@ -9,6 +9,7 @@ import pytest
 from graphkit import GraphkitError, Project
 from graphkit.graph.options import ViewOptions
 from tests.graph.corpora import DAY, Keywords, post
+from tests.neo4j_server import run_cypher
 
 ENDINGS = (".gexf", ".graphml", ".csv", ".ttl", ".svg", ".png")
 POSTS = [
@@ -58,6 +59,13 @@ def test_neither_table_is_written_where_one_is_in_the_way(case, write):
 @pytest.mark.parametrize("ending", ENDINGS[:4])
 def test_an_empty_graph_is_still_a_file(case, tmp_path, ending):
     assert all(path.stat().st_size for path in case.export("extremism", tmp_path / f"net{ending}").files)
+
+
+def test_a_pruned_file_has_the_whole_networks_density(case, tmp_path):
+    done = case.export("threads", tmp_path / "net.graphml", max_nodes=2)
+    densities = networkx.get_node_attributes(networkx.read_graphml(done.files[0]), "network_density")
+    assert list(densities.values()) == pytest.approx([2 / 6] * 2, rel=1e-5)
+    assert "2 ties and a density of 0.333" in done.description
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
@@ -143,6 +151,22 @@ def test_a_querys_result_as_a_graph_or_a_table(example, tmp_path):
         example.export("most-threatened", tmp_path / "b.gexf")
     with pytest.raises(GraphkitError, match="no rows"):
         example.export(paths, tmp_path / "b.gexf", {"name": "nobody"})
+
+
+def test_a_query_is_exported_from_the_server(case, neo4j, cli, tmp_path, monkeypatch):
+    case.sync(neo4j)
+    run_cypher(neo4j, "MATCH (a:Account {name: 'bob_tern'}), (b:Account {name: 'cy_plover'}) CREATE (a)-[:KNOWS]->(b)")
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j.password)
+    path, match = tmp_path / "a.graphml", "MATCH (p)<-[r:POSTED]-(a:Account {name: $name})-[own:KNOWS]->(b) RETURN"
+    options = ("--param", "name=bob_tern", "--neo4j", neo4j.uri, "--out", path)
+    assert cli("export", case.folder, f"{match} p, r, a AS source, b AS target", *options)[0] == 0
+    assert sorted(networkx.read_graphml(path).edges(data="kind")) == [
+        ("Account:x:@bob_tern", "Account:x:@cy_plover", "TIE"),
+        ("Account:x:@bob_tern", "Post:x:2", "POSTED"),
+    ]
+    assert b"_graphkit" not in path.read_bytes()
+    status, _, err = cli("export", case.folder, f"{match} own", *options)
+    assert (status, "AS source" in err) == (2, True)
 
 
 def test_a_pseudonymised_query_sees_no_name_and_its_copy_is_erased(tmp_path):

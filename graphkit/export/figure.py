@@ -39,6 +39,9 @@ _MOST_SPREAD = 1.4
 _BORDER, _KEY_ROW, _KEY_WIDTH, _KEY_COLUMNS = 4.0, 11.0, 160.0, 3
 _LETTERS, _KEY_LETTERS = 22, 60
 _DPI = 300
+_WHY_EMPTY = (
+    "The posts lack what it is made of, such as flags, authors or replies. Choose other posts or another graph."
+)
 _STYLE = {
     "font.size": _TYPE,
     "text.parse_math": False,
@@ -87,7 +90,7 @@ def write_figure(view: View, file: BinaryIO, form: str, sides: tuple[str, str] |
 def figure_of(view: View, sides: tuple[str, str] | None = None) -> Figure:
     """The page grows with the graph, so that each label has room at full size."""
     if not 0 < view.nodes.height <= MOST_NODES:
-        remedy = "Give a smaller --max-nodes, or draw it in Gephi." if view.nodes.height else "Choose other posts."
+        remedy = "Give a smaller --max-nodes, or draw it in Gephi." if view.nodes.height else _WHY_EMPTY
         raise InputError(f"A figure holds 1 to {MOST_NODES} nodes, and this graph has {view.nodes.height:,}. {remedy}")
     view = ordered(view)
     labels, counted = _labels(view.nodes)
@@ -202,7 +205,8 @@ def _draw_edges(axes: Axes, view: View, places: _Places, sides: tuple[str, str] 
     keys = [_Key("Edges"), _Key(f"weight {_number(least)}", {"color": light, "linewidth": _WIDTHS[0]})]
     keys += [_Key(f"weight {_number(most)}", {"color": light, "linewidth": _WIDTHS[1]})] if most > least else []
     if sides:
-        keys += [_Key(f"more in {side}", {"color": shade}) for side, shade in zip(sides, (_DARK, light), strict=True)]
+        keys.append(_Key("Greater share of the weight in"))
+        keys += [_Key(side, {"color": shade}) for side, shade in zip(sides, (_DARK, light), strict=True)]
     elif lines["stress"].any():
         keys.append(_Key("holds a flagged post", {"color": _DARK}))
     return keys
