@@ -1,5 +1,5 @@
 // The words tied to a target: those of the flagged posts that name a group or threaten an account.
-// $target (text): a term such as muslim, a class such as OCCUPATIONS, or an account's id or @name
+// $target (text): a term such as muslim, a class such as OCCUPATIONS or MEMBERS (family and gender), or an account's id or @name
 // $task (threat|extremism|rumour, default "threat"): whose flagged posts to read
 // $limit (integer, default 20): the most rows to return
 // Needs a term that top-terms shows, or an account that most-threatened shows.
