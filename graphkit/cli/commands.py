@@ -20,6 +20,7 @@ from graphkit.cli.options import (
     AuthorColumn,
     DayFirst,
     Folder,
+    Format,
     IdColumn,
     Models,
     Neo4j,
@@ -196,7 +197,7 @@ def query(
     folder: Folder,
     text: Annotated[str, Argument(metavar="QUERY", help="Cypher, or the name of a query in --list.")],
     parameters: Parameters = None,
-    form: Annotated[Literal["table", "json"], Option("--format")] = "table",
+    form: Format = "table",
     timeout: Timeout = DEFAULT_TIMEOUT,
     neo4j: Neo4j = None,
     listing: Annotated[

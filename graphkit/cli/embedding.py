@@ -2,12 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
 import graphkit
-from graphkit.cli.options import Folder
+from graphkit.cli.options import Device, Folder
 from graphkit.cli.terminal import note, printable, progress_bars
 from graphkit.errors import InputError
 
@@ -26,7 +26,7 @@ def embed(
     retrain: Annotated[bool, Option("--retrain", help="Train the account model again, though one is saved.")] = False,
     epochs: Annotated[int | None, Option(help="Train it for so many. By default, the fewer the more ties.")] = None,
     seed: Annotated[int | None, Option(help="Train it with these random numbers. By default 0.")] = None,
-    device: Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where to embed and train.")] = "auto",
+    device: Device = "auto",
 ) -> None:
     """Find the posts and accounts that are most alike, and score the threads for rumours."""
     from graphkit.export.files import check_destination

@@ -2,12 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 import graphkit
-from graphkit.cli.options import Folder, Models, NetworksFrom, Thresholds, detector_loader
+from graphkit.cli.options import Folder, Format, Models, NetworksFrom, Thresholds, detector_loader
 from graphkit.cli.terminal import note, print_rows, printable, progress_bars
 from graphkit.errors import InputError
 
@@ -63,7 +63,7 @@ def review(
     remark: Annotated[str | None, Option("--note", help="A remark on the post.")] = None,
     reviewer: Annotated[str | None, Option(metavar="NAME", help="By default your login.")] = None,
     listing: Annotated[bool, Option("--list", help="Show every verdict and note so far.")] = False,
-    form: Annotated[Literal["table", "json"], Option("--format", help="Of --list.")] = "table",
+    form: Format = "table",
 ) -> None:
     """Keep a person's verdicts. With no option, it asks about each flag in turn."""
     if sum(map(bool, (sheet, post, listing))) > 1 or (post is None) != (verdict is None) or (remark and not post):

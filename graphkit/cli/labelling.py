@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from graphkit.cli.options import IdColumn, Sheet, TextColumn
+from graphkit.cli.options import Device, Format, IdColumn, Sheet, TextColumn
 from graphkit.cli.terminal import as_json, note, print_problems, print_rows, printable, progress_bars
 from graphkit.errors import InputError
 
@@ -50,8 +50,8 @@ def label(
         float | None, Option(help="Label only above this cosine. By default 0.2 for embedding and 0 for topics.")
     ] = None,
     seed: Annotated[int, Option(help="For the random numbers.")] = 0,
-    device: Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where to embed.")] = "auto",
-    form: Annotated[Literal["table", "json"], Option("--format")] = "table",
+    device: Device = "auto",
+    form: Format = "table",
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     sheet: Sheet = None,

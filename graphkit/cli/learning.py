@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from graphkit.cli.options import AuthorColumn, DayFirst, Sheet, TextColumn, TimeColumn, key_values
+from graphkit.cli.options import AuthorColumn, DayFirst, Device, Format, Sheet, TextColumn, TimeColumn, key_values
 from graphkit.cli.terminal import as_json, note, printable, progress_bars
 from graphkit.evaluation.plan import TITLES, Metric, Split
 
@@ -25,7 +25,6 @@ SplitNearCopies = Annotated[
 ]
 Settings = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a model's setting.")]
 Seed = Annotated[int, Option(help="For the split, the training and the intervals.")]
-Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="auto takes a GPU if there is one.")]
 
 
 def _sweeps(pairs: Iterable[str] | None) -> dict[str, list[Any]]:
@@ -91,7 +90,7 @@ def evaluate(
     rank_by: Annotated[Metric, Option(help="The figure that orders and compares the models.")] = "f1",
     settings: Settings = None,
     sweep: Annotated[list[str] | None, Option(metavar="NAME=A,B,...", help="A row for each of these values.")] = None,
-    form: Annotated[Literal["table", "json"], Option("--format")] = "table",
+    form: Format = "table",
     out: Annotated[Path | None, Option(metavar="DIR", help="Write results.json and report.html here.")] = None,
     seed: Seed = 0,
     device: Device = "auto",

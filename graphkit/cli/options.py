@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Container, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -32,6 +32,8 @@ Thresholds = Annotated[list[str] | None, Option("--threshold", metavar="TASK=SCO
 Parameters = Annotated[
     list[str] | None, Option("--param", metavar="NAME=VALUE", help="A query's parameter: JSON, or else text.")
 ]
+Format = Annotated[Literal["table", "json"], Option("--format", help="How to print the result.")]
+Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="auto takes a GPU if there is one.")]
 Timeout = Annotated[float, Option(help="Seconds that a query may take.")]
 Neo4j = Annotated[str | None, Option(metavar="URI", help="Ask this server, not the embedded engine.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster, as tcp://HOST:8786.")]
