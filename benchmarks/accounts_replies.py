@@ -20,7 +20,7 @@ from graphkit.graph.projection import project
 from graphkit.models.contract import Run
 from graphkit.models.post_vectors import plain_words
 from graphkit.post import Account, Post
-from graphkit.readers.files import read_posts
+from graphkit.readers.files import read_rows
 from graphkit.readers.options import Options
 from graphkit.store.record import Record
 from graphkit.store.snapshot import snapshot
@@ -75,7 +75,7 @@ def split(begin: float, end: float) -> Split:
     earlier = lines.filter("earlier")
     wanted = np.isin(np.arange(len(vectors := pheme_vectors())), earlier["line"].to_numpy())
     with tempfile.TemporaryDirectory() as folder, closing(Record(Path(folder), create=True)) as record:
-        read = compress(read_posts(PHEME, Options(), print), wanted)
+        read = (post for post, _ in compress(read_rows(PHEME, Options(), print), wanted))
         record.add([("pheme", map(_within, earlier["event"], read))], "none")
         graph = project(snapshot(record))
     posts, ids = graph.nodes["Post"], graph.nodes["Account"]["id"]

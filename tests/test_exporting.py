@@ -92,10 +92,10 @@ def test_erasure_removes_every_kind_of_export(tmp_path):
         out = project.folder / "out"
         written = [path for ending in ENDINGS for path in project.export("accounts", out / f"net{ending}").files]
         written += project.export("report", out / "page.html").files
-        project.export_table(project.graph().nodes["Account"], out / "table.csv")
+        written += project.export("flagged", out / "queue.csv").files
         (out / "mine.svg").write_text("<svg/>")
         erasure = project.erase("vera_quillon")
-    assert (set(erasure.removed), erasure.unchecked) == ({*written, out / "table.csv"}, (out / "mine.svg",))
+    assert (set(erasure.removed), erasure.unchecked) == (set(written), (out / "mine.svg",))
     assert list(out.iterdir()) == [out / "mine.svg"]
 
 

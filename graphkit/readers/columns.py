@@ -31,7 +31,7 @@ _NAMES = {
     "likes": "likecount publicmetricslikecount favoritecount likes",
     "followers": "followerscount userfollowerscount authorpublicmetricsfollowerscount userfollowers followers",
     "following": "friendscount userfriendscount followingcount authorpublicmetricsfollowingcount userfriends",
-    "posts": "statusescount userstatusescount authorpublicmetricstweetcount usertweets",
+    "posts": "statusescount userstatusescount authorpublicmetricstweetcount usertweets numberstatuses nstatuses",
     "listed": "listedcount userlistedcount authorpublicmetricslistedcount userlists",
     "verified": "userverified authorverified",
 }

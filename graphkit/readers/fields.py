@@ -14,43 +14,33 @@ from graphkit.readers.options import USUAL, Options
 if TYPE_CHECKING:
     from graphkit.readers.problems import Kind, Report
 
-__all__ = ["Options", "posts_of", "read_post", "text_of"]
+__all__ = ["Options", "posts_of", "text_of"]
 
 GIVEN = "the posts given"
 """What a Problem calls the file where there is none."""
 
 
-def _only_post(record: Mapping[Any, Any], position: int, options: Options, *, timed: bool) -> Post:
+def text_of(record: Mapping[Any, Any]) -> str:
+    """One post's text; the whole of it where a platform also gives a shortened one."""
     from graphkit.readers.records import RecordReader
-    from graphkit.readers.times import StoppedClock, TimeError
+    from graphkit.readers.times import StoppedClock
 
     others: list[InputError] = []
 
     def tell(line: int, error: InputError, kind: "Kind") -> None:
-        if kind == "skipped" or isinstance(error, TimeError):
+        if kind == "skipped":
             raise error
         others.append(error)
 
-    reader = RecordReader(options, tell, clock=None if timed else StoppedClock(), allow_empty=True)
-    found = list(islice(reader.read([(position, record)], map(str, count(position))), 2))
+    reader = RecordReader(USUAL, tell, clock=StoppedClock(), allow_empty=True)
+    found = list(islice(reader.read([(1, record)]), 2))
     if len(found) > 1:
         raise InputError(
             "This is a page or a thread of several posts. Pass one of them, or give the whole to Project.add."
         )
     if not found:
         raise InputError(f"This is not a post. {others[0] if others else 'It is empty.'} Pass one that has a text.")
-    reader.check_named_columns(sparse=["reply"])
-    return found[0][0]
-
-
-def text_of(record: Mapping[Any, Any], options: Options = USUAL) -> str:
-    """One post's text; the whole of it where a platform also gives a shortened one."""
-    return _only_post(record, 1, Options(options.text_column), timed=False).text
-
-
-def read_post(record: Mapping[Any, Any], position: int, options: Options) -> Post:
-    """One post, or an error if any of it cannot be read. One with no id takes its position."""
-    return _only_post(record, position, options, timed=True)
+    return found[0][0].text
 
 
 def posts_of(record: Mapping[Any, Any], position: int, options: Options, report: "Report") -> Iterator[Post]:

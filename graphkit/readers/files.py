@@ -26,7 +26,6 @@ __all__ = [
     "Source",
     "check_file",
     "folder_sources",
-    "read_posts",
     "read_rows",
     "read_sources",
     "source_name",
@@ -65,11 +64,6 @@ def read_sources(path: Path, options: Options, report: Report) -> Iterator[Sourc
 def read_rows(path: Path, options: Options, report: Report) -> _Rows:
     """The posts of all the sources, each with the row or record that it came from."""
     return chain.from_iterable(rows for _, rows in _sources(path, options, report))
-
-
-def read_posts(path: Path, options: Options, report: Report) -> Iterator[Post]:
-    """The posts of all the sources."""
-    return map(itemgetter(0), read_rows(path, options, report))
 
 
 def check_file(path: Path, options: Options) -> None:

@@ -25,10 +25,6 @@ _DAY_0 = datetime(1899, 12, 30, tzinfo=UTC)
 _LONGEST_TIME = 100  # JavaScript's form, the longest, has about 70 characters.
 
 
-class TimeError(InputError):
-    """A time cannot be read. Its post still can."""
-
-
 class AmbiguousDateError(OptionError):
     """The day and the month could be either way round. It stops the file: the other rows share the doubt."""
 
@@ -66,7 +62,7 @@ class Clock:
 
     def __init__(self, day_first: bool | None = None) -> None:
         self.day_first = day_first
-        self.failure: TimeError | None = None
+        self.failure: InputError | None = None
         """Why the last time that was there could not be read. Whoever reports it clears it."""
 
     def read(self, value: object) -> datetime | None:
@@ -80,7 +76,7 @@ class Clock:
                 return time
             return time.astimezone(UTC) if time.tzinfo else datetime.combine(time, time.time(), UTC)
         except (ValueError, ArithmeticError, Warning):
-            self.failure = TimeError(
+            self.failure = InputError(
                 f"The time {text[:60]!r} cannot be read. Write it as 2024-03-31T14:05:00Z, or leave it empty."
             )
             return None

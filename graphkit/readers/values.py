@@ -95,6 +95,8 @@ def count(value: object) -> int | None:
     if value is None:
         return None
     written = ungrouped(label(value) or "")
+    if _EXPONENT.fullmatch(written):
+        written = f"{float(written.replace(',', '.')):.0f}"
     return int(written) if written.removeprefix("-").isdecimal() and len(written) <= SPREADSHEET_DIGITS else None
 
 

@@ -7,7 +7,7 @@ import zipfile
 from datetime import UTC, datetime
 
 from graphkit.readers.fields import Options
-from graphkit.readers.files import read_posts
+from graphkit.readers.files import read_rows
 
 NOON = datetime(2024, 3, 31, 12, tzinfo=UTC)
 NOON_ISO, NOON_V1, NOON_UNIX = "2024-03-31T12:00:00.000Z", "Sun Mar 31 12:00:00 +0000 2024", 1711886400
@@ -16,7 +16,7 @@ ID, OTHER, THIRD = "1774406236569600123", "1774406236569600457", "17744062365696
 
 def read(path, **options):
     problems = []
-    return list(read_posts(path, Options(**options), problems.append)), problems
+    return [post for post, _ in read_rows(path, Options(**options), problems.append)], problems
 
 
 def lines(*records):

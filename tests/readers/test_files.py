@@ -14,7 +14,7 @@ from graphkit import Account, Post
 from graphkit.errors import InputError
 from graphkit.readers import documents, streams
 from graphkit.readers.fields import Options
-from graphkit.readers.files import Problem, check_file, read_posts, read_rows, source_name
+from graphkit.readers.files import Problem, check_file, read_rows, source_name
 from tests.readers.samples import ID, NOON, OTHER, lines, read, tarred, v1, zipped
 
 if sys.version_info >= (3, 14):
@@ -51,6 +51,16 @@ POSTS = [
 @pytest.mark.parametrize("name", ["posts.csv", "posts"])
 def test_a_table_as_people_save_it(write, name, content):
     assert read(write(name, content)) == (POSTS, [])
+
+
+def test_a_count_as_a_spreadsheet_shows_it(write):
+    posts, _ = read(write("a.csv", "text;likes\na;1,200\nb;1.2E+03\nc;1,53E+04\nd;1E+99\ne;n/a\n"))
+    assert [post.likes for post in posts] == [1200, 1200, 15300, None, None]
+
+
+def test_escapes_are_undone_only_in_what_is_known_to_be_a_tweet(write):
+    posts, _ = read(write("a.csv", "tweet_id,text\n552783238415265792,Q&amp;A\n7,Q&amp;A\n"))
+    assert [post.text for post in posts] == ["Q&A", "Q&amp;A"]
 
 
 def test_json_lines_with_a_nested_user(write):
@@ -275,7 +285,7 @@ def test_standard_input_is_live(monkeypatch, sent):
     found = []
     with os.fdopen(reading) as pipe:
         monkeypatch.setattr(sys, "stdin", pipe)
-        thread = threading.Thread(target=lambda: found.append(next(read_posts(Path("-"), Options(), print)).text))
+        thread = threading.Thread(target=lambda: found.append(next(read_rows(Path("-"), Options(), print))[0].text))
         thread.start()
         thread.join(10)
         before_the_end = list(found)

@@ -6,13 +6,14 @@ import pytest
 from graphkit import Account
 from graphkit.errors import InputError
 from graphkit.post import Profile
-from graphkit.readers.fields import Options, posts_of, read_post, text_of
+from graphkit.readers.fields import Options, posts_of, text_of
 from tests.readers import samples as s
 from tests.readers.samples import ID, NOON, OTHER, THIRD, at, lines, read
 
 
 def one(record):
-    return read_post(record, 1, Options())
+    (post,) = posts_of(record, 1, Options(), lambda problem: pytest.fail(str(problem)))
+    return post
 
 
 def entities(post):
@@ -250,5 +251,4 @@ def test_a_dict_is_read_as_a_files_record():
     page = {"posts": [{"text": "a", "date": "soon"}, {"text": "x" * 200_001}, {"text": "b"}]}
     assert [post.source_id for post in posts_of(page, 7, Options(), problems.append)] == ["7", "7.3"]
     assert [(problem.line, problem.kind) for problem in problems] == [(7, "partial"), (7, "skipped")]
-    with pytest.raises(InputError, match="'soon' cannot be read"):
-        one(page["posts"][0])
+    assert "'soon' cannot be read" in problems[0].message
