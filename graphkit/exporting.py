@@ -159,8 +159,8 @@ def _with_summary(shown: View, ending: str) -> View:
     if not (whole := shown.summary) or not whole.ties:
         return shown
     description = (
-        f"{shown.description} The whole network has {whole.ties:,} ties and a density of {whole.density:.3g}, "
-        f"and its communities a modularity of {whole.modularity:.2f}."
+        f"{shown.description} In all it has {whole.ties:,} ties, a density of {whole.density:.3g} "
+        f"and a modularity of {whole.modularity:.2f}."
     )
     columns = {"network_density": pl.lit(whole.density).round_sig_figs(6)} if ending in _FOR_GEPHI else {}
     return replace(shown, description=description, nodes=shown.nodes.with_columns(**columns))

@@ -65,7 +65,7 @@ def test_a_pruned_file_has_the_whole_networks_density(case, tmp_path):
     done = case.export("threads", tmp_path / "net.graphml", max_nodes=2)
     densities = networkx.get_node_attributes(networkx.read_graphml(done.files[0]), "network_density")
     assert list(densities.values()) == pytest.approx([2 / 6] * 2, rel=1e-5)
-    assert "2 ties and a density of 0.333" in done.description
+    assert "2 ties, a density of 0.333" in done.description
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
