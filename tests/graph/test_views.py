@@ -111,6 +111,14 @@ def test_relations_stay_apart_and_a_repost_addresses_nobody(quarrel):
     assert set(shown(quarrel, "accounts", by="quote,repost").edges["kind"]) == {"QUOTES", "REPOSTS"}
 
 
+def test_a_repost_with_no_id_is_tied_by_its_text():
+    long = "The ferry is late again. " * 8
+    texts = [f"RT @Ann: {long[:130]}…", "RT @ann: Tea", "RT @cy: Tea with @dee", f"RT @ann: {long} I will kill you"]
+    graph = graph_of([post("a", "ann", long), post("b", "ann", "Tea"), *map(post, range(4), ["bob"] * 4, texts)])
+    assert graph.edges["REPOSTS"].rows() == [("x:0", "x:a"), ("x:1", "x:b")]
+    assert edges_of(shown(graph, "accounts"), "weight") == {("bob", "REPOSTS", "ann"): 3, ("bob", "REPOSTS", "cy"): 1}
+
+
 def test_the_author_of_a_flagged_post_comes_first_with_its_target(quarrel):
     found = view(quarrel, "accounts", max_nodes=2)
     assert set(nodes_of(found)) == {"ann", "vic"}
@@ -161,6 +169,7 @@ def test_a_post_of_many_hashtags_causes_no_all_pairs():
         ({"only": "flagged:threat", "since": "2015-01-08"}, {"x:second"}),
         ({"only": "..2015-01-08"}, {"x:threat"}),
         ({"only": "thread:x:quote"}, {"x:threat", "x:calm", "x:quote", "x:orphan", "x:second"}),
+        ({"only": "thread:quote", "until": "2015-01-08"}, {"x:threat"}),
         ({"only": "source:x", "until": "2015-01-01"}, set()),
     ],
 )
@@ -181,6 +190,7 @@ def test_a_comparison_gives_each_sides_weight_and_the_difference(quarrel):
         "#peace": (0, 1, -1, -1),
     }
     assert (nodes_of(found)["#town"]["posts_a"], nodes_of(found)["#town"]["posts_b"]) == (2, 1)
+    assert (found.description.count("Dark edges"), "flagged" in found.description) == (1, False)
 
 
 def test_a_comparison_of_the_whole_graph_weighs_every_relation(quarrel):
