@@ -12,8 +12,8 @@ from graphkit.detection.cascade import Cascade
 from graphkit.detection.heads import FACETS, HARMS, TASKS
 from graphkit.detection.loading import load_cascade
 from training.corpora import GRAPHS, ROOT, held_out_rows, posts
-from training.encoder import WHOLE
 from training.examples import read_labels, read_rumours
+from training.teachers import STUDENT
 from training.verdicts import with_logits
 
 FROZEN = ROOT / "benchmarks" / "frozen"
@@ -147,6 +147,6 @@ def main(folder: Path, others: list[Path]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=GRAPHS)
-    parser.add_argument("--against", nargs="*", type=Path, default=[WHOLE] * WHOLE.is_dir(), help="other encoders")
+    parser.add_argument("--against", nargs="*", type=Path, default=[STUDENT] * STUDENT.is_dir(), help="other encoders")
     options = parser.parse_args()
     main(options.folder, options.against)

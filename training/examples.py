@@ -1,6 +1,5 @@
 """Everything that the recipes learn from: public labels, the project's own labels, and contrast sentences."""
 
-import os
 from functools import cache
 from pathlib import Path
 
@@ -12,8 +11,6 @@ from training.corpora import ROOT, SETS, posts, read_set, share
 LABELS = ROOT / "training" / "labels"
 SENTENCES = ROOT / "training" / "sentences"
 RUMOURS = ROOT / "training" / "rumours" / "labels.csv"
-LEFT_OUT = os.environ.get("GRAPHKIT_WITHOUT", "").split()
-"""Corpora that no step may see, for `benchmarks.unseen`."""
 LETTERS = {"threat": "T", "extremism": "E", "reported": "R"}
 """How a labeller marks each head. Rumours, marked U, have a round of their own."""
 
@@ -123,7 +120,7 @@ def examples() -> pl.DataFrame:
     public = _public().rename({"threat": "public_threat", "extremism": "public_extremism"})
     rows = (
         posts()
-        .filter(pl.col("part").is_in(["train", "validation"]), ~pl.col("set").is_in(LEFT_OUT))
+        .filter(pl.col("part").is_in(["train", "validation"]))
         .join(public, on=["set", "id"], how="left", maintain_order="left")
         .join(own, on=["set", "id"], how="left", maintain_order="left")
         .join(_rumours(), on=["set", "id"], how="left", maintain_order="left")

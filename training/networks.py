@@ -1,4 +1,4 @@
-"""Fit the weighted networks to the encoder's verdicts: `python -m training.networks [FOLDER]`."""
+"""Fit the weighted networks to the narrow encoder's verdicts: `python -m training.networks [FOLDER]`."""
 
 import sys
 from dataclasses import replace
@@ -15,6 +15,7 @@ from graphkit.text.tokens import PASSAGE, terms, tokenize
 from graphkit.text.wordnet import synonyms_of
 from training.corpora import GRAPHS
 from training.examples import broad_sample
+from training.teachers import NARROW
 from training.verdicts import with_logits
 
 
@@ -27,7 +28,7 @@ def with_stand_ins(network: Network, counted: Network) -> Network:
 
 
 def main(folder: Path) -> None:
-    rows = with_logits(broad_sample("train"), folder)
+    rows = with_logits(broad_sample("train"), NARROW)
     posts = [terms(tokenize(text)[:PASSAGE]) for text in rows["text"]]
     counted = count_network("all", posts)
     for task, name in NETWORK_OF.items():

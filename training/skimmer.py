@@ -1,4 +1,4 @@
-"""Teach the skimmer the teachers' verdicts: `python -m training.skimmer [FOLDER]`."""
+"""Teach the skimmer the transfer set's logits: `python -m training.skimmer [FOLDER]`."""
 
 import sys
 from collections.abc import Iterator
@@ -7,21 +7,21 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoModel, AutoTokenizer
 
 from graphkit.cli.terminal import progress_bars
+from graphkit.detection.encoder import Encoder
 from graphkit.detection.heads import BINARY
 from graphkit.detection.skimmer import SKIMMER
 from graphkit.models.contract import Run
 from graphkit.models.descent import descend, device_of
 from graphkit.models.fine_tuning import PADDING
-from graphkit.models.transformer import export
+from graphkit.models.transformer import Transformer, export
 from training.corpora import GRAPHS
-from training.encoder import SMALL
-from training.teachers import judged
+from training.teachers import NARROW
+from training.transfer import judged
 
 WIDTH, FILTERS = 64, 128
-EPOCHS, BATCH, RATE = 8, 1024, 4e-3
+EPOCHS, BATCH, RATE = 8, 256, 4e-3
 # The loss sees logits raised and flattened by these, so that it tells near misses from plainly harmless posts.
 _RAISED, _FLATTENED = 1.5, 1.7
 
@@ -85,9 +85,9 @@ def teach(vectors: Tensor, pieces: Tensor, wanted: Tensor) -> Convolutions:
 
 
 def main(folder: Path) -> None:
-    pieces, logits = judged(AutoTokenizer.from_pretrained(SMALL).backend_tokenizer)
-    vectors = AutoModel.from_pretrained(SMALL).embeddings.word_embeddings.weight.detach()
-    model = teach(vectors, pieces, torch.from_numpy(logits[:, : len(BINARY)]))
+    pieces, logits = judged()
+    vectors = Transformer.from_onnx(Encoder.load(NARROW).model).body.embeddings.word_embeddings.weight.detach()
+    model = teach(vectors, pieces, torch.tensor(logits[:, : len(BINARY)]))
     (folder / SKIMMER).write_bytes(export(model, batched=True))
 
 

@@ -1,90 +1,103 @@
-"""Write the passages that the teachers judge for their students: `python -m training.transfer`.
+"""The passages that the encoder and the skimmer learn from last, with their teachers' logits.
 
-A small model learns a large one's judgement only from far more text than there is. So beside the real training
-passages stand variants of them, in which a language model has changed some of the words.
+Small models need more text than there is, so beside the real training passages stand variants of them.
 """
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
 
+import numpy as np
 import polars as pl
 import torch
-from tokenizers import Tokenizer
-from transformers import AutoModelForMaskedLM, AutoTokenizer
+from numpy.typing import NDArray
+from torch import Tensor
 
-from graphkit.detection.encoder import encoder_words
-from graphkit.detection.heads import HARMS
-from graphkit.models.contract import Run
-from graphkit.models.descent import device_of
-from graphkit.models.fine_tuning import PADDING, by_length, pieces_of, vary, words_of
-from graphkit.text.tokens import passages, tokenize
-from training.corpora import WORK
+from graphkit.detection.batches import cores
+from graphkit.detection.encoder import Encoder
+from graphkit.detection.heads import COLUMNS, NETWORK_OF
+from graphkit.models.fine_tuning import MOST_PIECES, PADDING
+from graphkit.networks.lookup import Lookup
+from graphkit.networks.network import Network
+from graphkit.text.tokens import Token, passages, terms, tokenize
+from training.corpora import GRAPHS, WORK
 from training.examples import examples
+from training.teachers import NARROW, STUDENT
 
-LARGE = "FacebookAI/roberta-large"
-TRANSFER = WORK / "transfer.parquet"
-"""Each passage's `words`, joined by spaces, and its `part`. The first of a real post has its `set` and `id`."""
+KEPT = WORK / "transfer"
+ROWS, _AT_ONCE = 440_000, 20_000
+_LEAST_SUM = -0.4  # Of some network. Neither model is ever shown a passage far below their screens.
+_LONGEST_VARIED, _MOST_SWAPPED = 45, 0.25
+_LABELLED_WEIGHT = 4  # As a source of variants. Such rows lie near what the detector must tell apart.
 
-# Of each row. Those that were labelled one by one, or as harmful, lie near what the detector must tell apart.
-VARIANTS_OF_HARD, VARIANTS_OF_REST = 10, 2
-_MASK, _MOST_MASKED = "<mask>", 0.4
+# The student is the better judge, and the slower, so it reads only what the narrow encoder finds doubtful.
+_DOUBTFUL_FROM = {"threat": -3.3, "extremism": -2.3, "reported": -1.5}
+_LEAST = np.array([_DOUBTFUL_FROM.get(column, np.inf) for column in COLUMNS], np.float32)
+_SHARES = np.array([0.0 if column == "rumour" else 0.7 for column in COLUMNS], np.float32)  # It never learned rumours.
 
-
-def large_tokenizer() -> Tokenizer:
-    tokenizer: Tokenizer = AutoTokenizer.from_pretrained(LARGE, add_prefix_space=True).backend_tokenizer
-    return tokenizer
-
-
-def chatter_of(rows: pl.DataFrame) -> list[list[str]]:
-    return list(map(words_of, rows.filter(pl.col("set") == "goemotions", ~pl.col("read"))["text"].head(5000)))
+Passage = Sequence[Token]
 
 
-def gapped(words: list[str], others: Sequence[list[str]], chance: random.Random) -> list[str]:
-    """A passage, a part of it, or its opening joined to another's end, with some words masked."""
-    cut, kind, share = chance.randint(0, len(words)), chance.random(), chance.uniform(0, _MOST_MASKED)
-    if kind < 0.15:
-        other = chance.choice(others)
-        words = words[:cut] + other[chance.randint(0, len(other)) :]
-    elif kind < 0.25:
-        words = max(words[:cut], words[cut:], key=len)
-    return [_MASK if chance.random() < share and word.isalpha() else word for word in words]
+def varied(sources: Sequence[Passage], chance: random.Random) -> Passage:
+    """A passage, a part of it, or its opening joined to another's end, with some words swapped for others'."""
+    tokens, other = list(chance.choice(sources)), chance.choice(sources)
+    cut, kind, share = chance.randint(0, len(tokens)), chance.random(), chance.uniform(0, _MOST_SWAPPED)
+    if kind < 0.4:
+        tokens[cut:] = other[chance.randrange(len(other)) :]
+    elif kind < 0.6:
+        tokens = max(tokens[:cut], tokens[cut:], key=len)
+    for place, (word, _, _) in enumerate(tokens):
+        if word.term and chance.random() < share:
+            tokens[place] = chance.choice([token for token in chance.choice(sources) if token[0].term])
+    return tokens
 
 
-def filled(masked: Sequence[list[str]]) -> list[list[str]]:
-    """Each mask is drawn from the whole words that the language model expects there."""
-    device, tokenizer = device_of(Run()), large_tokenizer()
-    model = AutoModelForMaskedLM.from_pretrained(LARGE, dtype=torch.bfloat16).to(device).eval()
-    spelled = tokenizer.decode_batch([[piece] for piece in range(model.config.vocab_size)])
-    barred = torch.tensor([not (word[:1] == " " and word[1:].isalpha() and word.isascii()) for word in spelled])
-    pieces, barred = pieces_of(masked, tokenizer).to(device), barred.to(device)
-    with torch.no_grad():
-        for rows, batch, real in by_length(pieces, 1024, 0):
-            gaps = batch == tokenizer.token_to_id(_MASK)
-            logits = model.lm_head(model.base_model(batch, real).last_hidden_state[gaps])
-            batch[gaps] = logits.float().masked_fill(barred, -torch.inf).softmax(1).multinomial(1)[:, 0]
-            pieces[rows, : batch.shape[1]] = batch.where(real, PADDING).int()
-    texts = tokenizer.decode_batch([row[row != PADDING].tolist() for row in pieces.cpu().numpy()])
-    return [text.lower().split() for text in texts]
+def _passages() -> Iterator[Passage]:
+    """The real ones that the networks may pass on, then variants without end."""
+    lookup = Lookup(*(Network.from_bytes((GRAPHS / f"{name}.json.gz").read_bytes()) for name in NETWORK_OF.values()))
+
+    def suspicious(parts: list[Passage]) -> list[Passage]:
+        termed = list(map(terms, parts))
+        sums = lookup.find(termed).sums.max(1)
+        return [part for part, some, most in zip(parts, termed, sums, strict=True) if some and most >= _LEAST_SUM]
+
+    sources, chance = list[Passage](), random.Random(0)
+    for (labelled,), group in examples().filter(part="train").group_by("read", maintain_order=True):
+        for rows in group.iter_slices(2000):
+            real = suspicious([part for text in rows["text"] for part in passages(tokenize(text))])
+            sources += [part for part in real if len(part) <= _LONGEST_VARIED] * (_LABELLED_WEIGHT if labelled else 1)
+            yield from real
+    while True:
+        yield from suspicious([varied(sources, chance) for _ in range(2000)])
 
 
-def main() -> None:
-    rows, chance = examples(), random.Random(0)
-    torch.manual_seed(0)
-    cut = [[" ".join(encoder_words(part).values()) for part in passages(tokenize(text))] for text in rows["text"]]
-    hard = pl.col("read") | pl.col("rumour_read") | (pl.max_horizontal(HARMS).fill_null(0) > 0)
-    real = rows.select("set", "id", "part", hard=hard, words=pl.Series(cut)).explode("words")
-    real = real.with_columns(pl.when(pl.struct("set", "id").is_first_distinct()).then(pl.col("set", "id")))
-    sources = [
-        words
-        for text, is_hard in real.filter(part="train").select("words", "hard").iter_rows()
-        for words in [text.split()] * (VARIANTS_OF_HARD if is_hard else VARIANTS_OF_REST)
-    ]
-    chatter = chatter_of(rows.filter(part="train"))
-    made = filled([gapped(words, sources, chance) for words in sources])
-    variants = pl.DataFrame({"words": [" ".join(vary(words, chatter, chance)) for words in made], "part": "train"})
-    WORK.mkdir(parents=True, exist_ok=True)
-    pl.concat([real.drop("hard"), variants.unique(maintain_order=True)], how="diagonal").write_parquet(TRANSFER)
+def doubtful(logits: NDArray[np.float32]) -> NDArray[np.bool_]:
+    return np.asarray((logits >= _LEAST).any(-1))
 
 
-if __name__ == "__main__":
-    main()
+def _verdict(narrow: Encoder, student: Encoder, pieces: tuple[int, ...]) -> NDArray[np.float32]:
+    first: NDArray[np.float32] = narrow.run(given := np.array([pieces]))[0][0]
+    return first + _SHARES * (student.run(given)[0][0] - first) if doubtful(first) else first
+
+
+def _judge() -> None:
+    narrow, student, waiting, seen = Encoder.load(NARROW), Encoder.load(STUDENT), _passages(), set[tuple[int, ...]]()
+    KEPT.mkdir(parents=True, exist_ok=True)
+    for start in range(0, ROWS, _AT_ONCE):
+        new = sorted({tuple(narrow.pieces(part)[:MOST_PIECES]) for part in islice(waiting, _AT_ONCE)} - seen)
+        seen.update(new)
+        if not (path := KEPT / f"{start}.parquet").exists():
+            with ThreadPoolExecutor(cores()) as pool:
+                logits = np.array(list(pool.map(partial(_verdict, narrow, student), new)))
+            pl.DataFrame({"pieces": list(map(list, new)), "logits": logits}).write_parquet(path)
+
+
+def judged() -> tuple[Tensor, NDArray[np.float32]]:
+    """Distinct passages' pieces, as `pieces_of` gives them, and their logits. Those are slow to get, and kept."""
+    if not (KEPT / f"{ROWS - _AT_ONCE}.parquet").exists():
+        _judge()
+    rows = pl.read_parquet(KEPT / "*.parquet")
+    pieces = rows["pieces"].list.gather(range(MOST_PIECES), null_on_oob=True).explode().fill_null(PADDING)
+    return torch.tensor(pieces.to_numpy().reshape(-1, MOST_PIECES), dtype=torch.int32), rows["logits"].to_numpy()

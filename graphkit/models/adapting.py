@@ -80,7 +80,7 @@ def adapt(train: Examples, validation: Examples, run: Run, *, epochs: int, rate:
     batch = min(128, batch_on(device, 32 if len(train) > 2000 else 16, len(train)))
     with seeded(run.seed, device):
         model = Transformer.from_onnx(shipped.encoder.model)
-        model.freeze_embeddings()
+        model.freeze(0)
         if column is None:
             model.new_heads(len(heads))
         fine_tune(

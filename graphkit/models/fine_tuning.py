@@ -25,7 +25,7 @@ from graphkit.text.tokens import MENTION, PASSAGE, tokenize
 UNKNOWN, PADDING = -1.0, -1
 FACET_WEIGHT = 0.15  # In the loss, beside 1 for a binary head.
 _HEAD_RATE = 10  # Times the body's: the heads are small, and may be new.
-_MOST_PIECES = 128  # Nearly every full passage has fewer.
+MOST_PIECES = 128  # Nearly every full passage has fewer.
 
 
 class Lessons(NamedTuple):
@@ -42,13 +42,13 @@ def words_of(text: str) -> list[str]:
     return list(encoder_words(tokenize(text)[:PASSAGE]).values())
 
 
-def pieces_of(passages: Iterable[Iterable[str]], tokenizer: Tokenizer) -> Tensor:
+def pieces_of(passages: Iterable[Iterable[str]], tokenizer: Tokenizer, most: int = MOST_PIECES) -> Tensor:
     """The word pieces of passages, given as their words, in shape (passages, longest) and filled up with PADDING."""
     tokenizer = Tokenizer.from_str(tokenizer.to_str())
     tokenizer.no_padding()
     opening, closing = tokenizer.encode("").ids
     cut = cache(lambda word: tokenizer.encode(word, add_special_tokens=False).ids)
-    rows = [(*(opening, *chain.from_iterable(map(cut, words)))[: _MOST_PIECES - 1], closing) for words in passages]
+    rows = [(*(opening, *chain.from_iterable(map(cut, words)))[: most - 1], closing) for words in passages]
     lengths = np.fromiter(map(len, rows), int)
     pieces = np.full((len(rows), lengths.max()), PADDING, np.int32)
     pieces[np.arange(lengths.max()) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int32)

@@ -36,8 +36,8 @@ class Transformer(nn.Module):  # type: ignore[misc]
         nn.init.constant_(self.binary.bias, -2.0)
 
     @classmethod
-    def pretrained(cls, name: str) -> Self:
-        return cls(AutoModel.from_pretrained(name, add_pooling_layer=False, **_QUICKER))
+    def pretrained(cls, name: str, **config: int) -> Self:
+        return cls(AutoModel.from_pretrained(name, add_pooling_layer=False, **_QUICKER, **config))
 
     @classmethod
     def from_onnx(cls, data: bytes) -> Self:
@@ -58,9 +58,13 @@ class Transformer(nn.Module):  # type: ignore[misc]
             setattr(model.get_submodule(owner), part, nn.Parameter(weights[name].float().contiguous()))
         return model
 
-    def freeze_embeddings(self) -> None:
-        self.body.embeddings.requires_grad_(False)
-        self.body.embeddings.dropout.p = 0.0
+    def freeze(self, layers: int) -> None:
+        """Hold the embeddings and the lowest layers as they are."""
+        for part in (self.body.embeddings, *self.body.encoder.layer[:layers]):
+            part.requires_grad_(False)
+            for module in part.modules():
+                if isinstance(module, nn.Dropout):
+                    module.p = 0.0
 
     def forward(self, pieces: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """(batch, pieces) ids to (batch, heads + facet values) logits and (batch, pieces, heads) attention."""
