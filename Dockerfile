@@ -1,6 +1,5 @@
 # The scheduler and workers of docker-compose.yml's cluster profile. Dask needs the client's version of Python.
-ARG PYTHON=3.11
-FROM python:${PYTHON}-slim
+FROM python:3.14-slim
 
 # "cluster,train" for workers that load a model from `graphkit train`.
 ARG EXTRAS=cluster

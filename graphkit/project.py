@@ -12,12 +12,12 @@ from graphkit.cypher.engine import DEFAULT_TIMEOUT
 from graphkit.detection.results import Detector
 from graphkit.errors import InputError, needs_extra
 from graphkit.export.flagged import queue
-from graphkit.export.spreadsheet import csv_bytes
 from graphkit.graph.findings import property_name
 from graphkit.graph.options import ViewOptions
 from graphkit.graph.schema import PropertyGraph
 from graphkit.graph.view import View
 from graphkit.graph.views import scored_tasks, view
+from graphkit.masking import Masking
 from graphkit.progress import Progress, silent
 from graphkit.readers.options import USUAL, Options
 from graphkit.review import read_verdict, reviewer_name
@@ -115,7 +115,9 @@ class Project:
 
         The options are the fields of `ViewOptions`.
         """
-        return view(self._space.plain(), name, ViewOptions.read(options), max_nodes=max_nodes)
+        return view(
+            self._space.plain(), name, Masking(self._space).options(ViewOptions.read(options)), max_nodes=max_nodes
+        )
 
     def queue(self) -> pl.DataFrame:
         """The rows of flagged.csv."""
@@ -160,7 +162,8 @@ class Project:
         neo4j: "Server | str | None" = None,
     ) -> list[dict[str, Any]]:
         """Run read-only Cypher, or a named query, on the embedded engine or else on the server given."""
-        return self._space.query(query, parameters, timeout=timeout, neo4j=neo4j)
+        values = Masking(self._space).parameters(parameters or {})
+        return self._space.query(query, values, timeout=timeout, neo4j=neo4j)
 
     def sync(self, neo4j: "Server | str") -> "SyncReport":
         """Bring a Neo4j database in step with the project. A URI takes its password from NEO4J_PASSWORD."""
@@ -222,10 +225,6 @@ class Project:
             what, Path(path), parameters or {}, options, max_nodes, pseudonymise, timeout, neo4j
         )
         return exporting.export(self._space, request)
-
-    def export_table(self, table: pl.DataFrame, path: str | os.PathLike[str]) -> None:
-        """Write a table as CSV that is safe in a spreadsheet, and that `erase` knows for an export."""
-        exporting.write_sheets(self._space.record(), {Path(path): csv_bytes(table)})
 
     def outputs(self) -> list[Path]:
         """The files that `write_outputs` writes. Raises if one is in use for something else."""

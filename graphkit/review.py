@@ -33,7 +33,7 @@ def read_verdict(said: object) -> str:
 def reviewer_name(given: str | None) -> str:
     try:
         return " ".join((given or "").split()) or getpass.getuser()
-    except (KeyError, OSError):
+    except KeyError, OSError:
         raise InputError("The reviewer has no name. Give one with --reviewer.") from None
 
 

@@ -85,6 +85,9 @@ def test_a_pseudonymous_project_is_asked_by_real_names_and_ids(write, tmp_path):
         for group, posts in (sizes | {"source:tea": 1, "source:x": 3}).items():
             done = project.export("accounts", tmp_path / "net.graphml", compare=group)
             assert (f"({posts} posts), and side b" in done.description, traces_in(*done.files)) == (True, [])
+        assert "(2 posts)" in project.view("accounts", compare="account:@Bob_Tern,x:@cy_plover").description
+        found = project.query("MATCH (p:Post {id: $post}) RETURN p.text AS text", {"post": "tea:7"})
+        assert found == [{"text": "Tea"}]
 
 
 def test_erasure_removes_every_kind_of_export(tmp_path):

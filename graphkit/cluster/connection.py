@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 import cloudpickle
@@ -17,8 +17,6 @@ from distributed.comm import CommClosedError, connect
 from graphkit.cluster.loading import Recipe, plugin_name
 from graphkit.detection.results import Detector
 from graphkit.errors import GraphkitError, ServerError
-
-_Result = TypeVar("_Result")
 
 _AHEAD = 4  # Tasks sent for each thread: enough that a slow one does not leave the others idle.
 _LOOK_EVERY = 1.0  # Seconds between looks at the workers, while a result is awaited.
@@ -83,7 +81,7 @@ class Connection:
             raise ServerError(
                 "Several workers died on the same task. See their logs, and give each more memory."
             ) from None
-        except (CancelledError, ClosedClientError, CommClosedError):
+        except CancelledError, ClosedClientError, CommClosedError:
             raise ServerError(f"Lost the scheduler at {self.address}. Run this again when it is back.") from None
         except Exception as error:
             raise ServerError(
@@ -121,7 +119,7 @@ class Connection:
                 self._look()
             return result
 
-    def results(self, tasks: Iterable[Callable[[], _Result]]) -> Iterator[_Result]:
+    def results[Result](self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
         """Each task's result, in order. Only a few tasks for each thread are taken ahead, so memory stays bounded."""
         waiting: deque[Future] = deque()
         try:

@@ -83,7 +83,7 @@ class Arcade:
         try:
             while batch := next_rows(results, _ROWS_PER_CALL):
                 rows += (dict(zip(map(str, names), map(to_python, row), strict=True)) for names, row in batch)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise QueryError(OUT_OF_RANGE) from None
         finally:
             results.close()

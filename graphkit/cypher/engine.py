@@ -7,12 +7,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from numbers import Integral, Real
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from graphkit.errors import QueryError
 
 Row = dict[str, Any]
-_T = TypeVar("_T")
 
 DEFAULT_TIMEOUT = 60.0  # Seconds.
 _POLL_SECONDS = 0.2  # On Windows, Ctrl-C is seen only between waits.
@@ -46,7 +45,7 @@ def too_slow(timeout: float) -> QueryError:
     return QueryError(f"The query timed out after {timeout:g} s. Narrow it, add a LIMIT, or raise the time-out.")
 
 
-def wait_for(outcomes: queue.SimpleQueue[_T], timeout: float) -> _T:
+def wait_for[T](outcomes: queue.SimpleQueue[T], timeout: float) -> T:
     """The next item of a queue that another thread fills, or the error of `too_slow`."""
     deadline = time.monotonic() + timeout
     while (left := deadline - time.monotonic()) > 0:

@@ -5,16 +5,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-_Result = TypeVar("_Result")
 
 _MOST_CHARACTERS = 25_000  # About 200 tweets, over which the cost of each array operation is spread.
 _PATIENCE = 0.1  # Seconds. A batch that has taken longer to fill ends with the next text, and is waited for.
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def _batches(texts: Iterable[str]) -> Iterator[tuple[list[str], bool]]:
@@ -35,15 +32,15 @@ def _batches(texts: Iterable[str]) -> Iterator[tuple[list[str], bool]]:
     yield batch, True
 
 
-def in_batches(work: Callable[[Sequence[str]], Iterable[_Result]], texts: Iterable[str]) -> Iterator[_Result]:
+def in_batches[Result](work: Callable[[Sequence[str]], Iterable[Result]], texts: Iterable[str]) -> Iterator[Result]:
     """Copies within a batch are worked on once."""
 
-    def once_each(batch: list[str]) -> list[_Result]:
+    def once_each(batch: list[str]) -> list[Result]:
         distinct = list(dict.fromkeys(batch))
         return list(map(dict(zip(distinct, work(distinct), strict=True)).__getitem__, batch))
 
     # Twice the cores, because a thread that waits for the interpreter leaves its core idle.
-    threads, waiting = 2 * cores(), deque[Future[list[_Result]]]()
+    threads, waiting = 2 * cores(), deque[Future[list[Result]]]()
     pool = ThreadPoolExecutor(threads)
     try:
         for batch, hurry in _batches(texts):

@@ -12,7 +12,7 @@ from graphkit.detection.batches import in_batches
 from graphkit.detection.encoder import Encoder, Reading
 from graphkit.detection.explain import attention_evidence, edge_evidence
 from graphkit.detection.heads import FACETS, columns_of, network_of
-from graphkit.detection.results import Assessment, Detection, Evidence, Target, make_assessment
+from graphkit.detection.results import Assessment, Detection, Evidence, Target
 from graphkit.detection.screening import Passage, Screens
 from graphkit.detection.settings import Settings
 from graphkit.detection.skimmer import Skimmer
@@ -77,7 +77,7 @@ class Cascade:
         return Detection(tasks, self.version)
 
     def _screened(self, place: int, text: str, english: bool, passage: Passage) -> Assessment:
-        return make_assessment(
+        return Assessment(
             passage.scores[place],
             False,
             "screened" if english else "not_assessed",
@@ -109,7 +109,7 @@ class Cascade:
             extras["targets"] = self._targets(task, text, passage)
             if task == "extremism":
                 extras |= {facet: self._facet(facet, reading) for facet in FACETS}
-        return make_assessment(score, flagged, "read" if flagged or english else "not_assessed", evidence, **extras)
+        return Assessment(score, flagged, "read" if flagged or english else "not_assessed", evidence, **extras)
 
     def _facet(self, facet: str, reading: Reading) -> str:
         odds = np.exp(reading.logits[columns_of(facet)])

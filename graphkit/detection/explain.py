@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from graphkit.detection.encoder import Reading
-from graphkit.detection.results import Evidence, make_evidence
+from graphkit.detection.results import Evidence
 from graphkit.detection.screening import MOST_EVIDENCE
 from graphkit.networks.lookup import Edge
 from graphkit.text.tokens import MENTION, Token
@@ -24,7 +24,7 @@ def edge_evidence(text: str, termed: Sequence[Token], edges: Sequence[Edge]) -> 
     for weight, nodes, a, b in edges:
         first, second = termed[a], termed[b]
         words = _shown(text, first), _shown(text, second)
-        evidence.append(make_evidence("edge", words, weight, (first[1:], second[1:]), nodes))
+        evidence.append(Evidence("edge", words, weight, (first[1:], second[1:]), nodes))
     return tuple(evidence)
 
 
@@ -38,7 +38,7 @@ def attention_evidence(
             shares[tokens[place]] += share
     ranked = sorted(shares.items(), key=lambda item: -item[1])[:MOST_EVIDENCE]
     return tuple(
-        make_evidence("attention", (_shown(text, token),), round(share, 4), (token[1:],), (node(token[0].term or ""),))
+        Evidence("attention", (_shown(text, token),), round(share, 4), (token[1:],), (node(token[0].term or ""),))
         for token, share in ranked
         if share >= ranked[0][1] / 4
     )

@@ -1,8 +1,8 @@
 """What a detector returns, and the protocol that any detector meets."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, fields, make_dataclass
-from typing import Any, Literal, ParamSpec, Protocol, TypeVar
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
 
 from graphkit.networks.network import Network
 
@@ -99,23 +99,6 @@ class Detection:
     def to_dict(self) -> dict[str, Any]:
         """The result as plain JSON values."""
         return {task: found.to_dict() for task, found in self.tasks.items()} | {"model": self.model}
-
-
-_Fields = ParamSpec("_Fields")
-_Frozen = TypeVar("_Frozen")
-
-
-def _maker(frozen: Callable[_Fields, _Frozen]) -> Callable[_Fields, _Frozen]:
-    """A constructor that fills an unfrozen twin and then freezes it, in half the time. A post needs about eight."""
-
-    def freeze(twin: Any) -> None:
-        twin.__class__ = frozen
-
-    same = [(one.name, one.type, field(default=one.default)) for one in fields(frozen)]  # type: ignore[arg-type]
-    return make_dataclass("Twin", same, namespace={"__post_init__": freeze}, slots=True, eq=False, repr=False)
-
-
-make_evidence, make_assessment = _maker(Evidence), _maker(Assessment)
 
 
 class Detector(Protocol):

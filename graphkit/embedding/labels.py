@@ -46,7 +46,7 @@ def _file_rows(path: Path) -> Iterator[object]:
                 raise InputError(f"{path}, line {line}: {row}")
             yield row
         content.close()
-    except (NoPostsError, OptionError):
+    except NoPostsError, OptionError:
         raise InputError(f"{path} holds no labels. {_FORM}") from None
     except FileError as error:
         raise InputError(f"Cannot read {path}: {str(error).partition('. Give')[0]}. {_FORM}") from None

@@ -20,7 +20,7 @@ def check_destination(path: Path, ours: Callable[[Path], bool] | None = None) ->
     `ours` tells an earlier export from another file. By default its opening bytes do.
     """
     with _explained(path):
-        target = _followed(path)
+        target = path.resolve()
         if target.is_dir():
             raise InputError(f"{path} is a folder. Give the name of a file.")
         # Reading a pipe or a terminal would wait for ever.
@@ -42,7 +42,7 @@ def whole_file(path: Path, ours: Callable[[Path], bool] | None = None) -> Iterat
     """
     check_destination(path, ours)
     with _explained(path):
-        target = _followed(path)
+        target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
         # Not `tempfile`, whose files only their owner can read.
         aside = target.with_name(UNFINISHED.replace("*", secrets.token_hex(8)))
@@ -58,11 +58,6 @@ def whole_file(path: Path, ours: Callable[[Path], bool] | None = None) -> Iterat
             aside.replace(target)
         finally:
             aside.unlink(missing_ok=True)
-
-
-def _followed(path: Path) -> Path:
-    # Before Python 3.13, `Path.resolve` raises RuntimeError on a loop of links.
-    return Path(os.path.realpath(path))
 
 
 @contextmanager

@@ -79,5 +79,5 @@ def _time(value: datetime | str) -> datetime:
     try:
         time = value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(f"Cannot read the time {value!r}. Write it as 2015-01-07 or 2015-01-07T11:30.") from None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import polars as pl
 
@@ -30,9 +30,6 @@ RELATIONS: Mapping[str, tuple[str, str]] = {
 """Each relation, with the labels of the nodes that it runs from and to."""
 
 RUMOUR = "rumour"
-
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -65,17 +62,17 @@ class PropertyGraph:
     """What `once` keeps."""
 
 
-def once(
-    work: Callable[Concatenate[PropertyGraph, _Arguments], _Result],
-) -> Callable[Concatenate[PropertyGraph, _Arguments], _Result]:
+def once[**Arguments, Result](
+    work: Callable[Concatenate[PropertyGraph, Arguments], Result],
+) -> Callable[Concatenate[PropertyGraph, Arguments], Result]:
     """Keep a function's result with the graph, so that it goes when the graph does, as after an erasure."""
 
     @wraps(work)
-    def kept(graph: PropertyGraph, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+    def kept(graph: PropertyGraph, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
         key = (work, arguments, *named.items())
         if key not in graph.derived:
             graph.derived[key] = work(graph, *arguments, **named)
-        result: _Result = graph.derived[key]
+        result: Result = graph.derived[key]
         return result
 
     return kept

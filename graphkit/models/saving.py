@@ -61,7 +61,7 @@ def check_folder(folder: Path) -> None:
     with _writing(folder):
         try:
             ours = {MANIFEST, *msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest).files}
-        except (OSError, msgspec.MsgspecError):
+        except OSError, msgspec.MsgspecError:
             ours = set()
         if folder.exists() and (not folder.is_dir() or {path.name for path in folder.iterdir()} - ours):
             raise InputError(f"{folder} holds something other than a saved model, and will stay. Give a new folder.")

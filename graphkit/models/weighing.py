@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,8 +13,6 @@ from graphkit.models.calibration import soft_regression
 from graphkit.networks.counting import pairs
 from graphkit.networks.lookup import Lookup
 from graphkit.networks.network import Network, Stats
-
-_Key = TypeVar("_Key", str, tuple[str, str])
 
 SCREEN_RECALL = 0.99  # Of the encoder's flags, for each screen alone. The aim for all of them on unseen text is 0.97.
 
@@ -69,7 +66,7 @@ def weigh_network(
     *learned, trust = _regress(sparse.hstack([present[:, kept], known]), wanted)
     added = dict(zip((keys[i] for i in kept), learned * scale[kept], strict=True))
 
-    def joined(old: Mapping[_Key, Stats], new: Mapping[_Key, Stats]) -> dict[_Key, Stats]:
+    def joined[Key](old: Mapping[Key, Stats], new: Mapping[Key, Stats]) -> dict[Key, Stats]:
         none = Stats(0, 0.0)
         return {
             key: Stats(

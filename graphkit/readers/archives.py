@@ -57,7 +57,7 @@ def open_zip(content: Content) -> zipfile.ZipFile:
     file = content.whole()
     try:
         archive = zipfile.ZipFile(file)
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
+    except zipfile.BadZipFile, NotImplementedError, ValueError, OSError:
         raise damaged("zip or xlsx") from None
     for entry in archive.infolist():
         check_expansion(entry.file_size, entry.compress_size)
@@ -70,7 +70,7 @@ def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
         return archive.open(entry)
     except RuntimeError:
         raise FileError("It is encrypted, or packed in a way that cannot be read. Unpack the zip first.") from None
-    except (zipfile.BadZipFile, ValueError):
+    except zipfile.BadZipFile, ValueError:
         raise damaged("zip or xlsx") from None
 
 
@@ -79,7 +79,7 @@ def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, size: int) -> I
     try:
         with _open_entry(archive, entry) as file:
             yield from iter(partial(file.read, size), b"")
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError):
+    except zipfile.BadZipFile, zlib.error, EOFError, OSError:
         raise damaged("zip or xlsx") from None
 
 
@@ -130,7 +130,7 @@ def _tar_members(content: Content, report: Report) -> list[Member]:
     try:
         archive = tarfile.TarFile(fileobj=file)
         entries = archive.getmembers()
-    except (tarfile.TarError, ValueError):
+    except tarfile.TarError, ValueError:
         raise damaged("tar") from None
     # tarfile takes a damaged header for the end, where there are only zeros.
     file.seek(archive.offset)

@@ -18,7 +18,7 @@ def read_json_lines(lines: Iterable[str]) -> Records:
             continue
         try:
             record = decode(line)
-        except (ValueError, RecursionError, msgspec.DecodeError):
+        except ValueError, RecursionError, msgspec.DecodeError:
             # This one takes NaN, several records on a line, and the half emoji where a platform cut a text short.
             yield from read_documents(line.strip(), line=number)
         else:

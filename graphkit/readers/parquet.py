@@ -34,5 +34,5 @@ def read_parquet(content: Content, options: Options) -> Records:
             check_expansion(size := size + int(batch.estimated_size()), packed)
             yield from enumerate(batch.iter_rows(named=True), done + 1)
             done += batch.height
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+    except pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError:
         raise damaged("Parquet") from None

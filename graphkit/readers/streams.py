@@ -122,10 +122,7 @@ def _xz(source: Any) -> Any:
 
 
 def _zstd(source: Any) -> Any:
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
+    from compression import zstd
 
     # Reddit's dumps are written with a window of 2 GB.
     return zstd.ZstdFile(source, options={zstd.DecompressionParameter.window_log_max: 31})

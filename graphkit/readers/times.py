@@ -75,7 +75,7 @@ class Clock:
             if time.tzinfo is UTC:
                 return time
             return time.astimezone(UTC) if time.tzinfo else datetime.combine(time, time.time(), UTC)
-        except (ValueError, ArithmeticError, Warning):
+        except ValueError, ArithmeticError, Warning:
             self.failure = InputError(
                 f"The time {text[:60]!r} cannot be read. Write it as 2024-03-31T14:05:00Z, or leave it empty."
             )

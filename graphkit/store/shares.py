@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO
 
 import msgspec
 import polars as pl
@@ -49,9 +49,6 @@ class Manifest(Mark, frozen=True):
     """How many each reading task wrote."""
     posts: int
     flagged: dict[str, int]
-
-
-_Kind = TypeVar("_Kind", bound=Mark)
 
 
 def share_name(task: int, part: int) -> str:
@@ -93,7 +90,7 @@ def _explained(path: Path) -> Iterator[None]:
         raise InputError(f"Cannot read {path}: {cause}. Restore it, or score its input into a new folder.") from None
 
 
-def read_mark(path: Path, kind: type[_Kind]) -> _Kind:
+def read_mark[Kind: Mark](path: Path, kind: type[Kind]) -> Kind:
     with _explained(path):
         saved = json.loads(path.read_bytes())
         if (found := msgspec.convert(saved, Mark).format) != FORMAT:

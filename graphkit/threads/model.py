@@ -69,7 +69,7 @@ class RumourModel:
             recipe, fusion = msgspec.json.decode(weights.pop(_PLAN).tobytes(), type=tuple[Recipe, Fusion])
         except OSError as error:
             raise ModelError(f"Cannot read {path}: {error.strerror}. Give the file of a saved rumour model.") from None
-        except (KeyError, safetensors.SafetensorError, msgspec.MsgspecError):
+        except KeyError, safetensors.SafetensorError, msgspec.MsgspecError:
             raise ModelError(f"{path} is not a whole rumour model. Copy it again, or train it again.") from None
         return cls(recipe, fusion, weights)
 

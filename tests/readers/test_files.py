@@ -6,6 +6,7 @@ import lzma
 import os
 import sys
 import threading
+from compression import zstd
 from pathlib import Path
 
 import pytest
@@ -16,11 +17,6 @@ from graphkit.readers import documents, streams
 from graphkit.readers.fields import Options
 from graphkit.readers.files import Problem, check_file, read_rows, source_name
 from tests.readers.samples import ID, NOON, OTHER, lines, read, tarred, v1, zipped
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 TABLE = 'id,author,created_at,text\n7,Zoë,2024-03-31T12:00:00Z,"Café, “now”"\n8,bob,,"two\nlines"\n'
 POSTS = [
