@@ -20,8 +20,8 @@ from training.examples import examples
 from training.teachers import NARROW
 from training.transfer import doubtful, judged
 
-EPOCHS, BATCH, RATE = 8, 64, 1.2e-4
-DOUBTFUL, OTHERS = 44_000, 16_000  # In each epoch. The others only keep it from forgetting.
+EPOCHS, BATCH, RATE = 6, 64, 1.2e-4
+DOUBTFUL, OTHERS = 38_000, 22_000  # In each epoch. The others only keep it from forgetting.
 TEMPERATURE = 2.0  # It lets the loss see how near a harmless post comes, and how sure a harmful one is.
 
 
