@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
-from graphkit.detection.encoder import encoder_words
+from graphkit.detection.encoder import encoder_words, pieces_of_word
 from graphkit.detection.heads import BINARY, FACETS, columns_of
 from graphkit.models.contract import Run
 from graphkit.models.descent import descend, device_of
@@ -47,7 +47,7 @@ def pieces_of(passages: Iterable[Iterable[str]], tokenizer: Tokenizer, most: int
     tokenizer = Tokenizer.from_str(tokenizer.to_str())
     tokenizer.no_padding()
     opening, closing = tokenizer.encode("").ids
-    cut = cache(lambda word: tokenizer.encode(word, add_special_tokens=False).ids)
+    cut = cache(partial(pieces_of_word, tokenizer))
     rows = [(*(opening, *chain.from_iterable(map(cut, words)))[: most - 1], closing) for words in passages]
     lengths = np.fromiter(map(len, rows), int)
     pieces = np.full((len(rows), lengths.max()), PADDING, np.int32)
