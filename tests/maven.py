@@ -11,7 +11,7 @@ from filelock import FileLock
 
 CACHE = Path(__file__).parents[1] / ".cache" / "maven"
 # Named in full, so that the result does not depend on the installed Maven's default version.
-BUILD_CLASSPATH = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
+BUILD_CLASSPATH = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath"
 
 
 def java_command(folder: Path, main_source: str) -> list[str]:
@@ -20,7 +20,7 @@ def java_command(folder: Path, main_source: str) -> list[str]:
     Without Java or Maven the test skips, or fails where GRAPHKIT_REQUIRE_SERVICES=1.
     """
     if missing := [tool for tool in ("java", "mvn") if not shutil.which(tool)]:
-        reason = f"needs Java 17 and Maven, and found no {' and no '.join(missing)} on the PATH"
+        reason = f"needs Java 25 and Maven, and found no {' and no '.join(missing)} on the PATH"
         if os.environ.get("GRAPHKIT_REQUIRE_SERVICES") == "1":
             pytest.fail(reason, pytrace=False)
         pytest.skip(reason)

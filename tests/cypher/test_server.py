@@ -8,6 +8,7 @@ import yaml
 
 from graphkit.cypher.server import Server, ServerEngine
 from graphkit.errors import QueryError, ServerError
+from tests.neo4j_server import run_cypher
 
 SECRET = "hunter2-secret"
 URI = "bolt://db.invalid:7687"  # Never connected to.
@@ -69,10 +70,25 @@ def test_a_database_that_does_not_exist(neo4j_server):
         engine.query("RETURN 1")
 
 
-def test_compose_keeps_neo4j_private_and_its_data_in_a_volume():
-    compose = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())
+@pytest.fixture
+def compose():
+    return yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())
+
+
+def test_compose_starts_the_server_that_is_tested(compose, neo4j_server):
     service = compose["services"]["neo4j"]
-    assert service["image"] == "neo4j:5.26"
+    kernel = "CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' RETURN versions"
+    assert run_cypher(neo4j_server, kernel) == [{"versions": [service["image"].removeprefix("neo4j:")]}]
+    tested = {
+        "NEO4J_" + row["name"].replace("_", "__").replace(".", "_"): row["value"]
+        for row in run_cypher(neo4j_server, "SHOW SETTINGS YIELD name, value")
+    }
+    settings = {name: value for name, value in service["environment"].items() if name != "NEO4J_AUTH"}
+    assert settings == {name: tested.get(name) for name in settings}
+
+
+def test_compose_keeps_neo4j_private_and_its_data_in_a_volume(compose):
+    service = compose["services"]["neo4j"]
     assert service["ports"] == ["127.0.0.1:7474:7474", "127.0.0.1:7687:7687"]
     assert service["environment"]["NEO4J_AUTH"].startswith("neo4j/${NEO4J_PASSWORD:?")
     assert service["volumes"] == [f"{volume}:/data" for volume in compose["volumes"]]

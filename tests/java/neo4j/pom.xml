@@ -8,7 +8,14 @@
     <dependency>
       <groupId>org.neo4j</groupId>
       <artifactId>neo4j</artifactId>
-      <version>5.26.30</version>
+      <version>2026.10.2</version>
+      <exclusions>
+        <!-- The version that Neo4j asks for does not resolve, and only importing Parquet files uses it. -->
+        <exclusion>
+          <groupId>blue.strategic.parquet</groupId>
+          <artifactId>parquet-floor</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>
