@@ -23,6 +23,7 @@ POSTS = [
     Post("Café, “now”", source_id="7", author=Account("Zoë"), created_at=NOON),
     Post("two\nlines", source_id="8", author=Account("bob")),
 ]
+DEEP = 200_000  # The JSON parsers go as deep as the C stack lets them: tens of thousands of levels.
 
 
 @pytest.mark.parametrize(
@@ -119,7 +120,7 @@ def test_a_missing_file_or_an_empty_folder(tmp_path):
 
 
 def test_broken_lines_are_reported_and_the_rest_goes_in(write):
-    rows = ["{oops", '{"text": "a"}', '{"text": 5}', "[1]", '{"text": null}', "[" * 9999, '{"text": "b \\ud83d"}']
+    rows = ["{oops", '{"text": "a"}', '{"text": 5}', "[1]", '{"text": null}', "[" * DEEP, '{"text": "b \\ud83d"}']
     posts, problems = read(write("a.jsonl", "\n".join([*rows, json.dumps({"text": "x" * 200_001})])))
     assert [post.text for post in posts] == ["a", "b \ud83d"]
     causes = ["not JSON", "holds 5", "not a JSON object", "holds None", "too deeply", "over the limit"]
@@ -331,9 +332,16 @@ def test_a_json_value_past_the_limit_is_refused(write, monkeypatch):
 
 
 def test_nesting_is_read_to_the_stated_depth(write):
-    nested = ['{"text": "a", "x": ' + "[" * depth + "]" * depth + "}\n" for depth in (499, 200_000)]
+    nested = ['{"text": "a", "x": ' + "[" * depth + "]" * depth + "}\n" for depth in (499, DEEP)]
     posts, (problem,) = read(write("a.jsonl", "".join(nested)))
     assert (len(posts), problem.line, "too deeply" in problem.message) == (1, 2, True)
+
+
+def test_nesting_that_parses_but_is_too_deep_for_python_costs_only_its_own_line(write):
+    depth = sys.getrecursionlimit()
+    reposts = '{"id_str": "1", "full_text": "a", "user": {}, "retweeted_status": ' * depth + "null" + "}" * depth
+    posts, (problem,) = read(write("a.jsonl", reposts + '\n{"text": "b"}'))
+    assert ([post.text for post in posts], problem.line, "too deeply" in problem.message) == (["b"], 1, True)
 
 
 def test_one_id_that_ends_in_zeros_by_chance_is_whole(write):
