@@ -26,7 +26,7 @@ def platt(values: ArrayLike, labels: ArrayLike) -> Calibration:
     column, truth = np.asarray(values, float)[:, None], np.asarray(labels, float)
     positive, negative = truth.sum(), (1 - truth).sum()
     wanted = truth * (positive + 1) / (positive + 2) + (1 - truth) / (negative + 2)
-    model = soft_regression(LogisticRegression(C=100), np.r_[column, column], wanted)
+    model = soft_regression(LogisticRegression(alpha=0.01), np.r_[column, column], wanted)
     if model.coef_[0, 0] < 0.01:
         # A model that is no better than chance keeps its order, and says little more than the base rate.
         return Calibration(0.01, round(float(special.logit(wanted.mean()) - 0.01 * column.mean()), 4))

@@ -52,13 +52,15 @@ CLASSICAL = {
         "sklearn.naive_bayes.MultinomialNB", {"alpha": 0.1}, [{"alpha": [0.1, 0.5, 1]}], positive=True
     ),
     "ridge": Classifier("sklearn.linear_model.RidgeClassifier", _BALANCED, [{"alpha": _STRENGTHS}]),
-    # scikit-learn 1.10 drops PassiveAggressiveClassifier for this form of the same algorithm.
+    # scikit-learn has the algorithm only as a setting of SGD.
     "passive-aggressive": Classifier(
         "sklearn.linear_model.SGDClassifier", {"penalty": None, "learning_rate": "pa1", "eta0": 1.0}
     ),
     "k-neighbors": Classifier("sklearn.neighbors.KNeighborsClassifier", {"n_neighbors": 5, "metric": "cosine"}),
     "logistic-regression": Classifier(
-        "sklearn.linear_model.LogisticRegression", _BALANCED | {"C": 3, "max_iter": 1000}, [{"C": _STRENGTHS}]
+        "sklearn.linear_model.LogisticRegression",
+        _BALANCED | {"alpha": 1 / 3, "max_iter": 1000},
+        [{"alpha": [30, 10, 3, 1, 0.3, 0.1]}],
     ),
     "svm": Classifier(
         "sklearn.svm.SVC",

@@ -18,7 +18,7 @@ SCREEN_RECALL = 0.99  # Of the encoder's flags, for each screen alone. The aim f
 
 # These three were chosen on validation rows, for the fewest posts passed on at that recall.
 _SOFTENING = 1.5  # Added to the encoder's logit, so that near misses teach too.
-_STRENGTH = 0.1
+_PENALTY = 10.0
 _TERM_SCALE = 3.0  # A term is seen far more often than a pair, and is held back less.
 
 # These keep a network quick to load, and small beside the posts in a graph.
@@ -37,7 +37,7 @@ def screen_of(sums: ArrayLike, recall: float = SCREEN_RECALL) -> float:
 
 
 def _regress(present: sparse.csr_matrix, wanted: NDArray[np.float64]) -> NDArray[np.float64]:
-    model = soft_regression(LogisticRegression(C=_STRENGTH, max_iter=200), sparse.vstack([present, present]), wanted)
+    model = soft_regression(LogisticRegression(alpha=_PENALTY, max_iter=200), sparse.vstack([present, present]), wanted)
     return np.asarray(model.coef_[0])
 
 

@@ -39,7 +39,7 @@ class Linear(Member, frozen=True):
     replies: bool = False
     """Read the mean of the replies in place of the first post."""
     freedom: float = 1.0
-    """scikit-learn's C."""
+    """The inverse of the penalty."""
 
     def _read(self, threads: Threads) -> Threads:
         return threads if self.replies else threads.roots
@@ -68,7 +68,8 @@ class Linear(Member, frozen=True):
         used = np.flatnonzero(spread >= min(2, len(train.fold_names)))
         slopes, shift = np.zeros(columns.shape[1], np.float32), np.zeros(1)
         if len(used):
-            found = LogisticRegression(C=self.freedom, max_iter=500).fit(columns[:, used], train.labels, train.shares)
+            found = LogisticRegression(alpha=1 / self.freedom, max_iter=500)
+            found.fit(columns[:, used], train.labels, train.shares)
             slopes[used], shift = found.coef_[0], found.intercept_
         return weights | {"slopes": slopes, "shift": shift}
 
