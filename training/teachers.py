@@ -21,7 +21,7 @@ def with_word_logits(rows: pl.DataFrame) -> pl.DataFrame:
     """Add `<task>_words`, from a TF-IDF model that prefers people's labels, and has not seen the row's own."""
     taught = rows.select(pl.col("read") | pl.col("set").is_in(DISPUTABLE)).to_series().to_numpy()
     words = TfidfVectorizer(ngram_range=(1, 2), min_df=3, sublinear_tf=True).fit(rows.filter(taught)["text"])
-    present, model = words.transform(rows["text"]), LogisticRegression(C=4, solver="liblinear", random_state=0)
+    present, model = words.transform(rows["text"]), LogisticRegression(alpha=0.25, solver="liblinear", random_state=0)
     for task in HARMS:
         label = pl.coalesce(pl.when(pl.col("set").is_in(DISPUTABLE)).then(f"public_{task}"), task)
         labels = rows.select(label).to_series()

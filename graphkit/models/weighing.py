@@ -66,7 +66,7 @@ def weigh_network(
     *learned, trust = _regress(sparse.hstack([present[:, kept], known]), wanted)
     added = dict(zip((keys[i] for i in kept), learned * scale[kept], strict=True))
 
-    def joined[Key](old: Mapping[Key, Stats], new: Mapping[Key, Stats]) -> dict[Key, Stats]:
+    def joined[Key: (str, tuple[str, str])](old: Mapping[Key, Stats], new: Mapping[Key, Stats]) -> dict[Key, Stats]:
         none = Stats(0, 0.0)
         return {
             key: Stats(
