@@ -14,6 +14,7 @@ import networkx
 from graphkit import detect, detect_many
 from graphkit.api import default_detector
 from graphkit.detection.heads import NETWORK_OF
+from graphkit.detection.loading import load_cascade
 from graphkit.networks.counting import count_network, pairs
 from graphkit.networks.lookup import Lookup
 from graphkit.text.tokens import terms_of
@@ -35,6 +36,13 @@ def rate(name: str, texts: list[str], score: Callable[[list[str]], Iterable[obje
 def many(texts: list[str]) -> None:
     detect("load the model")
     rate("detect_many", texts, detect_many)
+
+
+def unrefereed(texts: list[str]) -> None:
+    detector = load_cascade()
+    detector.encoder.referee = None
+    detector.detect("load the lexicon")
+    rate("the same with no referee", texts, detector.detect_many)
 
 
 def single(texts: list[str]) -> None:
@@ -92,7 +100,7 @@ def peer(texts: list[str]) -> None:
 
 if __name__ == "__main__":
     mixed = tweets()
-    jobs = [(job, mixed) for job in (many, single, look_up)]
+    jobs = [(job, mixed) for job in (many, unrefereed, single, look_up)]
     jobs.append((counting, read_set("pheme")["text"].to_list()))
     # A process each, so that none finds words that another has read.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:

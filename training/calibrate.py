@@ -23,7 +23,8 @@ from training.verdicts import with_logits
 
 UNSURE = 0.2  # The share of facets left open. The aim is at most a third.
 # Of each head's flags, for the skimmer alone. News is common and a missed rumour hurts least, so it gives way first.
-RECALLS = {"threat": SCREEN_RECALL, "extremism": SCREEN_RECALL, "rumour": 0.97, "reported": 0.9}
+# The last hundredth of the threat flags would send a further 5% of all tweets to the encoder.
+RECALLS = {"threat": 0.98, "extremism": SCREEN_RECALL, "rumour": 0.97, "reported": 0.9}
 
 
 def calibration(rows: pl.DataFrame, value: str, label: str) -> Calibration:

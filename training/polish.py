@@ -1,6 +1,7 @@
 """Make the shipped encoder: `python -m training.polish [FOLDER]`. A stopped run goes on from its last epoch.
 
-The narrow encoder learns the transfer set, and so wins back what the student still knows better.
+The narrow encoder learns the transfer set, and so wins back most of what the student knows better.
+The student ships beside it, as its referee.
 """
 
 import sys
@@ -11,13 +12,12 @@ from torch import nn
 
 from graphkit.cli.terminal import progress_bars
 from graphkit.detection.encoder import Encoder
+from graphkit.detection.heads import FACETS
 from graphkit.models.contract import Run
-from graphkit.models.fine_tuning import Lessons, as_targets, fine_tune
+from graphkit.models.fine_tuning import FACET_WEIGHT, Lessons, as_targets, fine_tune
 from graphkit.models.transformer import Transformer, export
 from training.corpora import GRAPHS, WORK
-from training.encoder import rarity
-from training.examples import examples
-from training.teachers import NARROW
+from training.teachers import NARROW, STUDENT
 from training.transfer import doubtful, judged
 
 EPOCHS, BATCH, RATE = 6, 64, 1.2e-4
@@ -47,12 +47,13 @@ def main(out: Path) -> None:
             Run(progress=progress),
             epochs=EPOCHS,
             rate=RATE,
-            facet_weights=rarity(examples().filter(part="train")),
+            # Equal, because the teachers already favour the rare values.
+            facet_weights={facet: [FACET_WEIGHT] * len(values) for facet, values in FACETS.items()},
             batch=BATCH,
             temperature=TEMPERATURE,
             checkpoint=checkpoint,
         )
-    Encoder(export(model), narrow.tokenizer).save(out)
+    Encoder(export(model), narrow.tokenizer, Encoder.load(STUDENT).model).save(out)
     checkpoint.rename(checkpoint.with_suffix(".done"))
 
 

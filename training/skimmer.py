@@ -56,7 +56,8 @@ def teach(vectors: Tensor, pieces: Tensor, wanted: Tensor) -> Convolutions:
     """It starts from the main directions of MiniLM's word vectors, so that it knows words it is not shown."""
     torch.manual_seed(0)
     main, device = torch.pca_lowrank(vectors, WIDTH, niter=6)[0], device_of(Run())
-    model = Convolutions(main / main.std() / 2, wanted.shape[1]).to(device)
+    model = Convolutions(main / main.std() / 2, wanted.shape[1])
+    model.to(device)
     pieces, targets = pieces.to(device), ((wanted.to(device) + _RAISED) / _FLATTENED).sigmoid()
     lengths = (pieces != PADDING).sum(1)
     alike = {length: (lengths == length).nonzero()[:, 0] for length in lengths.unique().tolist()}

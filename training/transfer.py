@@ -18,6 +18,7 @@ from torch import Tensor
 from graphkit.detection.batches import cores
 from graphkit.detection.encoder import Encoder
 from graphkit.detection.heads import COLUMNS, NETWORK_OF
+from graphkit.detection.referee import refereed
 from graphkit.models.fine_tuning import MOST_PIECES, PADDING
 from graphkit.networks.lookup import Lookup
 from graphkit.networks.network import Network
@@ -35,7 +36,6 @@ _LABELLED_WEIGHT = 4  # As a source of variants. Such rows lie near what the det
 # The student is the better judge, and the slower, so it reads only what the narrow encoder finds doubtful.
 _DOUBTFUL_FROM = {"threat": -3.3, "extremism": -2.3, "reported": -1.5}
 _LEAST = np.array([_DOUBTFUL_FROM.get(column, np.inf) for column in COLUMNS], np.float32)
-_SHARES = np.array([0.0 if column == "rumour" else 0.7 for column in COLUMNS], np.float32)  # It never learned rumours.
 
 Passage = Sequence[Token]
 
@@ -79,7 +79,7 @@ def doubtful(logits: NDArray[np.float32]) -> NDArray[np.bool_]:
 
 def _verdict(narrow: Encoder, student: Encoder, pieces: tuple[int, ...]) -> NDArray[np.float32]:
     first: NDArray[np.float32] = narrow.run(given := np.array([pieces]))[0][0]
-    return first + _SHARES * (student.run(given)[0][0] - first) if doubtful(first) else first
+    return refereed(first, student.run(given)[0][0]) if doubtful(first) else first
 
 
 def _judge() -> None:
@@ -99,5 +99,5 @@ def judged() -> tuple[Tensor, NDArray[np.float32]]:
     if not (KEPT / f"{ROWS - _AT_ONCE}.parquet").exists():
         _judge()
     rows = pl.read_parquet(KEPT / "*.parquet")
-    pieces = rows["pieces"].list.gather(range(MOST_PIECES), null_on_oob=True).explode().fill_null(PADDING)
+    pieces = rows["pieces"].list.gather([*range(MOST_PIECES)], null_on_oob=True).explode().fill_null(PADDING)
     return torch.tensor(pieces.to_numpy().reshape(-1, MOST_PIECES), dtype=torch.int32), rows["logits"].to_numpy()

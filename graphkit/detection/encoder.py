@@ -16,6 +16,7 @@ from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
 
 from graphkit.detection.batches import cores
+from graphkit.detection.referee import REFEREE, needs_referee, refereed
 from graphkit.text.memory import Memory
 from graphkit.text.targets import VIOLENT_VERBS
 from graphkit.text.tokens import MENTION, Token
@@ -87,10 +88,13 @@ class Session:
 
 
 class Encoder(Session):
-    """The transformer and its tokenizer."""
+    """The transformer and its tokenizer, and perhaps a larger one that reads again whatever may be flagged."""
 
-    def __init__(self, model: bytes, tokenizer: str) -> None:
+    def __init__(self, model: bytes, tokenizer: str, referee: bytes | None = None) -> None:
         super().__init__(model)
+        self.referee = Session(referee) if referee else None
+        if self.referee:
+            self.digest = hashlib.sha256((self.digest + self.referee.digest).encode()).hexdigest()
         self.tokenizer = tokenizer
         cutter = Tokenizer.from_str(tokenizer)
         cutter.no_padding()
@@ -98,15 +102,18 @@ class Encoder(Session):
         self._opening, self._closing = cutter.encode("").ids
         self._cut = Memory(partial(pieces_of_word, cutter)).__getitem__
         # Reposts and copies clean to the same pieces, and are read once.
-        self._recall = lru_cache(_REMEMBERED)(lambda pieces: self.run(np.array([pieces], np.int64)))
+        self._recall = lru_cache(_REMEMBERED)(self._outputs)
 
     @classmethod
     def load(cls, folder: Traversable) -> Self:
-        return cls((folder / "encoder.onnx").read_bytes(), (folder / "tokenizer.json").read_text("utf-8"))
+        referee = (folder / REFEREE).read_bytes() if (folder / REFEREE).is_file() else None
+        return cls((folder / "encoder.onnx").read_bytes(), (folder / "tokenizer.json").read_text("utf-8"), referee)
 
     def save(self, folder: Path) -> None:
         (folder / "encoder.onnx").write_bytes(self.model)
         (folder / "tokenizer.json").write_text(self.tokenizer, "utf-8")
+        if self.referee:
+            (folder / REFEREE).write_bytes(self.referee.model)
 
     def logits(self, texts: Iterable[Iterable[Sequence[Token]]]) -> NDArray[np.float32]:
         """For each text, given as its passages, the highest of each output. It uses every core."""
@@ -131,3 +138,9 @@ class Encoder(Session):
             logits, attention = self._recall((self._opening, *inner[part], self._closing))
             readings.append(Reading(logits[0], attention[0], [None, *places[part], None]))
         return readings
+
+    def _outputs(self, pieces: tuple[int, ...]) -> list[NDArray[np.float32]]:
+        outputs = self.run(given := np.array([pieces], np.int64))
+        if self.referee and needs_referee(outputs[0]):
+            return list(map(refereed, outputs, self.referee.run(given)))
+        return outputs

@@ -79,7 +79,9 @@ def adapt(train: Examples, validation: Examples, run: Run, *, epochs: int, rate:
     device = device_of(run)
     batch = min(128, batch_on(device, 32 if len(train) > 2000 else 16, len(train)))
     with seeded(run.seed, device):
-        model = Transformer.from_onnx(shipped.encoder.model)
+        # The referee is the more accurate, but knows nothing of rumours.
+        start = shipped.encoder.referee if train.task != "rumour" else None
+        model = Transformer.from_onnx((start or shipped.encoder).model)
         model.freeze(0)
         if column is None:
             model.new_heads(len(heads))

@@ -106,6 +106,7 @@ class Features:
             padding = frozenset(cleaning.propose_padding(posts, train.labels))
             posts = [[word for word in post if word not in padding] for post in posts]
         seen = Counter(gram for post in posts for gram in dict.fromkeys(_grams(post, recipe.ngrams)))
+        weights: NDArray[Any]
         if recipe.kind == "vectors":
             from graphkit.models.word_vectors import word_vectors
 
