@@ -17,6 +17,8 @@ def main() -> None:
     logging.getLogger("neo4j").addHandler(logging.NullHandler())
     # Tokens are many small tuples with no cycles. At the default, the collector takes a twentieth of a run.
     gc.set_threshold(50_000)
+    # A thread that comes back from the encoder otherwise waits up to 5 ms for its turn, and its core idles.
+    sys.setswitchinterval(0.0005)
     try:
         app()
     except GraphkitError as error:
