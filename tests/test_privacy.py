@@ -196,11 +196,11 @@ def shape(graph):
 NETWORKS = ("Term", "CO_OCCURS", "EVIDENCE", "USES", "Community")
 
 
-def test_a_pseudonymous_project_holds_no_name_and_the_same_graph(project, tmp_path):
+def test_a_pseudonymous_project_holds_no_name_and_the_same_graph(project, slim, tmp_path):
     project.add(POSTS + ELSEWHERE)
-    with Project(tmp_path / "masked", pseudonymise=True) as masked:
+    with Project(tmp_path / "masked", detector=slim, pseudonymise=True) as masked:
         masked.add(POSTS)
-    with Project(tmp_path / "masked") as masked:
+    with Project(tmp_path / "masked", detector=slim) as masked:
         assert [masked.add(posts).new for posts in (POSTS, ELSEWHERE)] == [0, 1]
         masked.write_outputs()
         assert found_in(masked.folder, [*NAMES, b"@ida", b"ida.m", b"ida@", b"wren-9"]) == []

@@ -8,7 +8,6 @@ from graphkit import detect, load_detector
 from graphkit.detection.loading import load_cascade
 from graphkit.models.contract import Examples, Run
 from graphkit.models.trained import Trained
-from graphkit.text.tokens import tokenize
 
 torch = pytest.importorskip("torch", reason="the train extra is not installed")
 
@@ -41,7 +40,7 @@ def test_the_shipped_weights_come_back_into_torch():
     tokenizer.no_padding()
     for text in ("I will find you and hurt you", "Good morning"):
         pieces = torch.tensor([tokenizer.encode(words_of(text), is_pretokenized=True).ids])
-        assert model(pieces)[0][0].tolist() == pytest.approx(encoder.logits([[tokenize(text)]])[0], abs=0.8)
+        assert model(pieces)[0][0].tolist() == pytest.approx(encoder.run(pieces.numpy())[0][0].tolist(), abs=0.5)
 
 
 def test_it_learns_the_users_threats_and_keeps_those_that_it_knew(coded):
