@@ -1,6 +1,6 @@
 """How long each query of the library takes once the engine is up: `python -m benchmarks.queries DIR [--neo4j URI]`.
 
-Each runs once, on the project's busiest account, thread and terms. `--neo4j` syncs first. `--crowd` first adds one
+Each runs once, on the project's busiest author, rumour and terms. `--neo4j` syncs first. `--crowd` first adds one
 text that is posted 50,000 times and one account with 100,000 replies, and is meant for a new folder.
 """
 
@@ -18,8 +18,8 @@ from graphkit.cypher.engine import Row
 TARGET = 3.0  # Seconds.
 
 _BUSIEST = {
-    "account": "MATCH (a:Account) RETURN a.id ORDER BY a.degree DESC, a.id LIMIT 1",
-    "post": "MATCH (p:Post) WHERE p.depth = 0 RETURN p.id ORDER BY p.thread_posts DESC, p.id LIMIT 1",
+    "account": "MATCH (a:Account) WHERE a.posts > 0 RETURN a.id ORDER BY a.degree DESC, a.id LIMIT 1",
+    "post": "MATCH (p:Post {depth: 0, rumour_flagged: true}) RETURN p.id ORDER BY p.thread_posts DESC, p.id LIMIT 1",
     "term": "MATCH (t:Term {network: 'threat'}) RETURN t.text ORDER BY t.count DESC, t.id LIMIT 1",
     "to": "MATCH (t:Term {network: 'threat'}) WHERE t.degree > 0 RETURN t.text ORDER BY t.closeness, t.id LIMIT 1",
 }
