@@ -12,9 +12,8 @@ from torch import nn
 
 from graphkit.cli.terminal import progress_bars
 from graphkit.detection.encoder import Encoder
-from graphkit.detection.heads import FACETS
 from graphkit.models.contract import Run
-from graphkit.models.fine_tuning import FACET_WEIGHT, Lessons, as_targets, fine_tune
+from graphkit.models.fine_tuning import EQUAL_FACETS, Lessons, as_targets, fine_tune
 from graphkit.models.transformer import Transformer, export
 from training.corpora import GRAPHS, WORK
 from training.teachers import NARROW, STUDENT
@@ -48,7 +47,7 @@ def main(out: Path) -> None:
             epochs=EPOCHS,
             rate=RATE,
             # Equal, because the teachers already favour the rare values.
-            facet_weights={facet: [FACET_WEIGHT] * len(values) for facet, values in FACETS.items()},
+            facet_weights=EQUAL_FACETS,
             batch=BATCH,
             temperature=TEMPERATURE,
             checkpoint=checkpoint,

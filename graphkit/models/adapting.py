@@ -10,14 +10,14 @@ from tokenizers import Tokenizer
 
 from graphkit.detection.cascade import Cascade
 from graphkit.detection.encoder import Encoder, encoder_words
-from graphkit.detection.heads import BINARY, COLUMNS, FACETS, TASKS, network_of, watched_heads
+from graphkit.detection.heads import BINARY, COLUMNS, TASKS, network_of, watched_heads
 from graphkit.detection.loading import load_cascade
 from graphkit.detection.settings import Calibration, Settings
 from graphkit.errors import InputError
 from graphkit.models.calibration import platt
 from graphkit.models.contract import Examples, Run
 from graphkit.models.descent import batch_on, device_of
-from graphkit.models.fine_tuning import FACET_WEIGHT, UNKNOWN, Lessons, as_targets, fine_tune, pieces_of, vary
+from graphkit.models.fine_tuning import EQUAL_FACETS, UNKNOWN, Lessons, as_targets, fine_tune, pieces_of, vary
 from graphkit.models.neural import seeded
 from graphkit.models.transformer import Transformer, export
 from graphkit.models.weighing import screen_of, suspicion, weigh_network
@@ -91,7 +91,7 @@ def adapt(train: Examples, validation: Examples, run: Run, *, epochs: int, rate:
             run,
             epochs=epochs or max(2, -(-_LEAST_STEPS * batch // len(train))),
             rate=rate,
-            facet_weights={} if column is None else {name: [FACET_WEIGHT] * len(FACETS[name]) for name in FACETS},
+            facet_weights={} if column is None else EQUAL_FACETS,
             batch=batch,
             validation=Lessons(pieces_of(held_words, tokenizer), targets_of(validation, held, remember=False)),
         )

@@ -24,6 +24,7 @@ from graphkit.text.tokens import MENTION, PASSAGE, tokenize
 
 UNKNOWN, PADDING = -1.0, -1
 FACET_WEIGHT = 0.15  # In the loss, beside 1 for a binary head.
+EQUAL_FACETS = {facet: [FACET_WEIGHT] * len(values) for facet, values in FACETS.items()}
 _HEAD_RATE = 10  # Times the body's: the heads are small, and may be new.
 MOST_PIECES = 128  # Nearly every full passage has fewer.
 
